@@ -1,0 +1,100 @@
+/* Word-at-a-time helpers for padded text (base/str.h). They use 16-byte vectors, which every x86-64 and
+ * AArch64 processor has, so they need no run-time dispatch. */
+#pragma once
+
+#include "base/str.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read least significant byte first");
+
+typedef signed char Bytes16 __attribute__((vector_size(16)));
+
+/* Another thread may be writing the padding that such a load takes in and then ignores. */
+#define READS_PADDING __attribute__((no_sanitize_thread))
+
+static inline uint32_t load32(const void *from) {
+    uint32_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
+static inline READS_PADDING uint64_t load64(const void *from) {
+    uint64_t word;
+    memcpy(&word, from, sizeof word);
+    return word;
+}
+
+static inline void store32(void *to, uint32_t word) {
+    memcpy(to, &word, sizeof word);
+}
+
+static inline void store64(void *to, uint64_t word) {
+    memcpy(to, &word, sizeof word);
+}
+
+static inline READS_PADDING Bytes16 load16(const void *from) {
+    Bytes16 bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return bytes;
+}
+
+static inline void store16(void *to, Bytes16 bytes) {
+    memcpy(to, &bytes, sizeof bytes);
+}
+
+/* Bit i is the top bit of byte i. */
+static inline uint32_t top_bits16(Bytes16 bytes) {
+#if defined(__SSE2__)
+    typedef char Plain16 __attribute__((vector_size(16)));
+    return (uint32_t)__builtin_ia32_pmovmskb128((Plain16)bytes);
+#else
+    uint64_t halves[2];
+    memcpy(halves, &bytes, sizeof halves);
+    const uint64_t tops = 0x8080808080808080U, gather = 0x0002040810204081U;
+    return (uint32_t)((halves[0] & tops) * gather >> 56 | (halves[1] & tops) * gather >> 56 << 8);
+#endif
+}
+
+/* The lowest `count` bits, or all 32. */
+static inline uint32_t low_bits(size_t count) {
+    return (uint32_t)(((uint64_t)1 << MIN(count, 32)) - 1);
+}
+
+static ALWAYS_INLINE void copy32(char *to, const char *from) {
+    Bytes16 low = load16(from), high = load16(from + 16);
+    store16(to, low);
+    store16(to + 16, high);
+}
+
+/* Copies padded text and returns the end of the copy. It may also overwrite the PADDING bytes after that, so
+ * in an arena the target must be the latest allocation. */
+static ALWAYS_INLINE char *copy_padded(char *to, Str text) {
+    copy32(to, text.ptr);
+    for (size_t done = 32; done < text.len; done += 64) {
+        copy32(to + done, text.ptr + done);
+        copy32(to + done + 32, text.ptr + done + 32);
+    }
+    return to + text.len;
+}
+
+static ALWAYS_INLINE bool equal_padded(Str a, Str b) {
+    if (a.len != b.len) return false;
+    if (UNLIKELY(a.len > 32)) return memcmp(a.ptr, b.ptr, a.len) == 0;
+    uint32_t same = top_bits16(load16(a.ptr) == load16(b.ptr)) |
+                    top_bits16(load16(a.ptr + 16) == load16(b.ptr + 16)) << 16;
+    return (~same & low_bits(a.len)) == 0;
+}
+
+static ALWAYS_INLINE int compare_padded(Str a, Str b) {
+    size_t shared = MIN(a.len, b.len);
+    uint32_t differing = ~top_bits16(load16(a.ptr) == load16(b.ptr)) & low_bits(MIN(shared, 16));
+    if (!differing) return shared > 16 ? str_compare(a, b) : ORDER(a.len, b.len);
+    int at = __builtin_ctz(differing);
+    return ORDER((unsigned char)a.ptr[at], (unsigned char)b.ptr[at]);
+}
+
+static ALWAYS_INLINE bool is_ascii_padded(Str text) {
+    for (; text.len > 32; text = str_skip(text, 32))
+        if (top_bits16(load16(text.ptr) | load16(text.ptr + 16))) return false;
+    return ((top_bits16(load16(text.ptr)) | top_bits16(load16(text.ptr + 16)) << 16) & low_bits(text.len)) ==
+           0;
+}

@@ -1,0 +1,66 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+
+#define COMMAND(name) extern const Command name;
+#include "commands.inc"
+#undef COMMAND
+
+#define COMMAND(name) &name,
+const Command *const commands[] = {
+#include "commands.inc"
+    NULL};
+
+const Command *command_find(const char *name) {
+    for (const Command *const *command = commands; *command; command++)
+        if (strcmp((*command)->name, name) == 0) return *command;
+    return NULL;
+}
+
+static void print_options(const Option *options) {
+    for (const Option *option = options; option && (option->name || option->includes); option++) {
+        print_options(option->includes);
+        if (!option->name) continue;
+        int width = printf("  -%s %s", option->name, option->argument ? option->argument : "");
+        printf("%*s%s\n", MAX(28 - width, 1), "", option->help);
+    }
+}
+
+void command_print_usage(const Command *command) {
+    if (command) {
+        printf("Usage: penstock %s [options] %s\n\n%s\n\nOptions take one dash or two:\n", command->name,
+               command->operands, command->help);
+        print_options(command->options);
+        return;
+    }
+    printf("Usage: penstock COMMAND [options]\n\nPenstock runs Data Integrator scripts.\n\nCommands:\n");
+    for (const Command *const *each = commands; *each; each++) {
+        int width = printf("  %s %s", (*each)->name, (*each)->operands);
+        printf("%*s%s\n", MAX(28 - width, 1), "", (*each)->help);
+    }
+    printf("\n\"penstock COMMAND -help\" lists a command's options. \"integ\" is \"penstock run\".\n"
+           "Exit status: 0 done, 1 failed, 2 bad command line, 3 done with rows set aside.\n");
+}
+
+ExitStatus command_fail(Invocation *invocation, const Error *err) {
+    run_report(&invocation->run, LOG_ERROR, NULL, err);
+    return EXIT_FAILED;
+}
+
+ExitStatus command_run_script(Invocation *invocation) {
+    Run *run = &invocation->run;
+    Error err;
+    if (run_load(run, invocation->operands.items[0], invocation->rejects_path, &err) != OK)
+        return command_fail(invocation, &err);
+    if (!invocation->targets.count) LIST_PUSH(&run->arena, invocation->targets, (Target){"TSKL", "Main"});
+    const size_t count = invocation->targets.count;
+    const ScriptObject **objects = ARENA_ARRAY(&run->arena, const ScriptObject *, count);
+    for (size_t i = 0; i < count; i++)
+        if (run_find(run, invocation->targets.items[i].type, invocation->targets.items[i].name, &objects[i],
+                     &err) != OK)
+            return command_fail(invocation, &err);
+    Status status = OK;
+    for (size_t i = 0; i < count && (status == OK || run->session.mode == MODE_CHECK); i++)
+        status = run_execute(run, objects[i]);
+    return run_finish(run);
+}

@@ -1,0 +1,70 @@
+/* Between text and numbers: the conversions that signatures ask for, and those that formulas can name. */
+#include "expr/function.h"
+
+HOT_KERNEL(to_optional_number, "n:v") {
+    return call_read_number(call, 0, &args[0], &result->number);
+}
+
+/* Blank text is 0, but the blank that a division by zero gave stays blank. */
+HOT_KERNEL(to_number, "n:v") {
+    TRY(to_optional_number(call, args, result));
+    if (UNLIKELY(number_is_blank(result->number)) && args[0].kind != VALUE_NUMBER)
+        result->number = number_exact(0, 0);
+    return OK;
+}
+
+HOT_KERNEL(to_whole, "n:n") {
+    return give_whole(result, number_to_whole(args[0].number));
+}
+
+HOT_KERNEL(to_truth, "f:v") {
+    if (!value_holds_number(&args[0]) && args[0].text.len >= 4 && str_in_keywords(args[0].text, "true|false"))
+        return give_whole(result, args[0].text.len == 4);
+    TRY(to_optional_number(call, args, result));
+    return give_whole(result, number_sign(result->number) != 0);
+}
+
+HOT_KERNEL(to_string, "s:t") {
+    return give_text(result, args[0].text);
+}
+
+KERNEL(read_number) {
+    if (value_holds_number(&args[0])) return give_number(result, args[0].number);
+    const Expr *from = call->expr->args.items[0];
+    Notation stated = {0}, *notation = from->notation;
+    if (call->arg_count == 2) {
+        if (args[1].text.len != 1 || !is_one_of(args[1].text.ptr[0], ".,"))
+            return fail(call->err, "the decimal mark of number() is \".\" or \",\", not \"%.*s\"",
+                        STR_SHOWN(args[1].text));
+        stated.mark = args[1].text.ptr[0] == '.' ? MARK_POINT : MARK_COMMA;
+        notation = &stated;
+    }
+    Reading reading = number_read(args[0].text, notation, &result->number);
+    if (reading <= READ_NO_NUMBER) return OK;
+    /* A number written with the other mark is still a number: to give blank would lose it. */
+    number_read_explain(reading, args[0].text, from->column_name, call->err);
+    return FAILED;
+}
+
+KERNEL(is_number) {
+    if (value_holds_number(&args[0])) return give_whole(result, !number_is_blank(args[0].number));
+    const Notation *notation = call->expr->args.items[0]->notation;
+    Notation unwatched = {.mark = notation ? notation->mark : MARK_UNSTATED};
+    Number ignored;
+    return give_whole(result, number_read(args[0].text, unwatched.mark == MARK_UNSTATED ? NULL : &unwatched,
+                                          &ignored) == READ_NUMBER);
+}
+
+const Function functions_conversion[] = {
+    {"string", "s:t", "string(x)", "x as text that is never compared as a number.", to_string,
+     to_string_batch},
+    {"number", "n:v[t", "number(x [, decimal_mark])",
+     "x as a number, or blank if it is none. The mark, \".\" or \",\", settles text such as 1,200.",
+     read_number},
+    {"is_number", "f:v", "is_number(x)", "Whether x can be read as a number.", is_number},
+    {"#n", "n:v", .row = to_number, .batch = to_number_batch},
+    {"#o", "n:v", .row = to_optional_number, .batch = to_optional_number_batch},
+    {"#i", "n:n", .row = to_whole, .batch = to_whole_batch},
+    {"#f", "f:v", .row = to_truth, .batch = to_truth_batch},
+    {0},
+};

@@ -1,0 +1,77 @@
+#include "flow/batch.h"
+
+Batch batch_new(Worker *worker, size_t row_count, size_t column_count) {
+    return batch_reshape(&(Batch){.row_count = row_count, .worker = worker}, column_count);
+}
+
+Batch batch_reshape(const Batch *batch, size_t column_count) {
+    Batch reshaped = *batch;
+    reshaped.column_count = column_count;
+    reshaped.columns = ARENA_ARRAY(batch_arena(batch), Column, column_count);
+    const Column blank = column_blank();
+    for (size_t i = 0; i < column_count; i++) reshaped.columns[i] = blank;
+    return reshaped;
+}
+
+Batch batch_head(const Batch *batch, size_t row_count) {
+    Batch head = batch_reshape(batch, batch->column_count);
+    memcpy(head.columns, batch->columns, batch->column_count * sizeof(Column));
+    head.row_count = row_count;
+    head.has_more = true;
+    return head;
+}
+
+Batch batch_pick(const Batch *batch, const uint32_t *rows, size_t count) {
+    Batch picked = batch_reshape(batch, batch->column_count);
+    picked.row_count = count;
+    picked.parent = batch;
+    picked.parent_rows = rows;
+    Picker picker = {.rows = rows, .count = count, .arena = batch_arena(batch)};
+    for (size_t i = 0; i < batch->column_count; i++)
+        picked.columns[i] = picker_pick(&picker, &batch->columns[i]);
+    return picked;
+}
+
+size_t flags_to_rows(const uint8_t *flags, size_t count, bool wanted, uint32_t *rows) {
+    size_t found = 0;
+    for (size_t row = 0; row < count; row++) {
+        rows[found] = (uint32_t)row;
+        found += flags[row] == wanted;
+    }
+    return found;
+}
+
+Batch batch_keep(const Batch *batch, const uint8_t *flags, bool wanted) {
+    uint32_t *rows = ARENA_ARRAY(batch_arena(batch), uint32_t, batch->row_count);
+    size_t count = flags_to_rows(flags, batch->row_count, wanted, rows);
+    return count == batch->row_count ? *batch : batch_pick(batch, rows, count);
+}
+
+void batch_locate_error(const Batch *batch, Error *err) {
+    size_t row = err->row;
+    if (row == NO_ROW) return;
+    for (; batch->parent; batch = batch->parent) row = batch->parent_rows[row];
+    if (batch->source_name)
+        error_prepend(err, "row %llu of \"%s\": ", (unsigned long long)batch->rows_before + row + 1,
+                      batch->source_name);
+    err->row = NO_ROW;
+}
+
+size_t batch_stretches(const Batch *batch, const Indexes *columns, Stretch **stretches) {
+    Stretch *found = *stretches = ARENA_ARRAY(batch_arena(batch), Stretch, columns->count);
+    size_t count = 0;
+    const FieldRows *open = NULL; /* the fields of the latest stretch, if it can grow */
+    for (size_t i = 0; i < columns->count; i++) {
+        const Column *column = &batch->columns[columns->items[i]];
+        const FieldRows *rows = column->form == COLUMN_FIELD ? column->data : NULL;
+        if (rows && (rows->clean || rows->gap_bytes != 1)) rows = NULL;
+        if (!rows)
+            found[count++] = (Stretch){.width = 1, .text = batch_text(batch, columns->items[i])};
+        else if (rows == open && column->field == found[count - 1].field + found[count - 1].width)
+            found[count - 1].width++;
+        else
+            found[count++] = (Stretch){.rows = *rows, .field = column->field, .width = 1};
+        open = rows;
+    }
+    return count;
+}

@@ -1,0 +1,115 @@
+#include "flow/column.h"
+
+#include "value/number_print.h"
+
+Column column_blank(void) {
+    static const Str blank = {str_padding, 0};
+    return (Column){.form = COLUMN_TEXT, .data = &blank, .is_constant = true};
+}
+
+Column column_constant(Str text, Arena *arena) {
+    Str *held = ARENA_NEW(arena, Str);
+    *held = text;
+    return (Column){.form = COLUMN_TEXT, .data = held, .is_constant = true};
+}
+
+size_t column_item_bytes(ColumnForm form) {
+    _Static_assert(sizeof(Str) == sizeof(Number), "text and numbers are moved by the same loops");
+    return form == COLUMN_FLAGS ? 1 : form == COLUMN_VALUES ? sizeof(Value) : sizeof(Str);
+}
+
+static const Str *cut_fields(const Column *column, size_t count, Arena *arena) {
+    const FieldRows rows = *(const FieldRows *)column->data;
+    const size_t field = column->field;
+    Str *cells = ARENA_ARRAY(arena, Str, count);
+    for (size_t row = 0; row < count; row++) cells[row] = field_rows_span(&rows, row, field, 1);
+    if (rows.clean) rows.clean(rows.context, cells, count, arena);
+    return cells;
+}
+
+static ALWAYS_INLINE const void *gather(const Column *column, size_t item_bytes, size_t count, Arena *arena) {
+    char *items = arena_alloc(arena, count * item_bytes);
+    const char *from = column->data;
+    const uint32_t *picks = column->picks;
+    for (size_t row = 0; row < count; row++)
+        memcpy(items + row * item_bytes, from + picks[row] * item_bytes, item_bytes);
+    return items;
+}
+
+void column_flatten(Column *column, size_t count, Arena *arena) {
+    if (column->form == COLUMN_FIELD) {
+        *column = column_of(COLUMN_TEXT, column->text ? column->text : cut_fields(column, count, arena));
+    } else if (column->picks) {
+        column->data = column->form == COLUMN_FLAGS    ? gather(column, 1, count, arena)
+                       : column->form == COLUMN_VALUES ? gather(column, sizeof(Value), count, arena)
+                                                       : gather(column, sizeof(Str), count, arena);
+        column->picks = NULL;
+        column->dictionary_size = 0;
+    }
+}
+
+static const Str *print_items(const Column *flat, size_t count, Arena *arena) {
+    static const char digits[2 + PADDING] = "01";
+    if (flat->form == COLUMN_TEXT) return flat->data;
+    Str *cells = ARENA_ARRAY(arena, Str, count);
+    const Number *numbers = flat->data;
+    const uint8_t *flags = flat->data;
+    const Value *values = flat->data;
+    if (flat->form == COLUMN_NUMBERS)
+        for (size_t row = 0; row < count; row++) cells[row] = number_print(numbers[row], arena);
+    else if (flat->form == COLUMN_FLAGS)
+        for (size_t row = 0; row < count; row++) cells[row] = (Str){digits + flags[row], 1};
+    else
+        for (size_t row = 0; row < count; row++)
+            cells[row] =
+                value_holds_number(&values[row]) ? number_print(values[row].number, arena) : values[row].text;
+    return cells;
+}
+
+const Str *column_text(Column *column, size_t count, Arena *arena) {
+    if (column->text) return column->text;
+    /* A copy is flattened, so that fields stay fields for a writer that can copy them in runs. */
+    Column flat = *column;
+    column_flatten(&flat, count, arena);
+    if (!flat.is_constant) return column->text = print_items(&flat, count, arena);
+    Str constant = print_items(&flat, 1, arena)[0], *cells = ARENA_ARRAY(arena, Str, count);
+    for (size_t row = 0; row < count; row++) cells[row] = constant;
+    return column->text = cells;
+}
+
+Str column_cell(const Column *column, size_t row, Arena *arena) {
+    uint32_t pick = (uint32_t)row;
+    Column one = picker_pick(&(Picker){.rows = &pick, .count = 1, .arena = arena}, column);
+    return column_text(&one, 1, arena)[0];
+}
+
+const uint32_t *picks_compose(const uint32_t *indexes, const uint32_t *rows, size_t count, Arena *arena) {
+    if (!indexes) return rows;
+    uint32_t *composed = ARENA_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++) composed[i] = indexes[rows[i]];
+    return composed;
+}
+
+Column picker_pick(Picker *picker, const Column *column) {
+    Column picked = *column;
+    picked.text = NULL;
+    if (column->is_constant) return picked;
+    bool is_field = column->form == COLUMN_FIELD;
+    const void *source = is_field ? column->data : column->picks;
+    if (source != picker->last_source || !source) {
+        const uint32_t *indexes = is_field ? ((const FieldRows *)source)->firsts : column->picks;
+        picker->last_source = source;
+        picker->last_result = picks_compose(indexes, picker->rows, picker->count, picker->arena);
+        if (is_field) {
+            FieldRows *rows = ARENA_NEW(picker->arena, FieldRows);
+            *rows = *(const FieldRows *)source;
+            rows->firsts = picker->last_result;
+            picker->last_result = rows;
+        }
+    }
+    if (is_field)
+        picked.data = picker->last_result;
+    else
+        picked.picks = picker->last_result;
+    return picked;
+}

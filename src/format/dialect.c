@@ -1,0 +1,130 @@
+#include "format/dialect.h"
+
+#include "base/bytes.h"
+
+static bool has_at(Str text, size_t at, Str wanted) {
+    return text.ptr[at] == wanted.ptr[0] && (wanted.len == 1 || str_starts_with(str_skip(text, at), wanted));
+}
+
+static bool ends_record(const Dialect *dialect, Str text, size_t at) {
+    return dialect->newline.len ? has_at(text, at, dialect->newline) : is_line_end(text.ptr[at]);
+}
+
+static bool ends_field(const Dialect *dialect, Str text, size_t at) {
+    return has_at(text, at, dialect->delimiter) || ends_record(dialect, text, at);
+}
+
+static size_t skip_spaces(const Dialect *dialect, Str text, size_t at) {
+    if (dialect->delimiter.ptr[0] != ' ')
+        while (at < text.len && text.ptr[at] == ' ') at++;
+    return at;
+}
+
+/* The first quote at or after `at` that is not doubled, or text.len. */
+static size_t find_lone_quote(Str text, size_t at) {
+    for (const char *quote; at < text.len && (quote = memchr(text.ptr + at, '"', text.len - at)); at += 2) {
+        at = (size_t)(quote - text.ptr);
+        if (at + 1 == text.len || quote[1] != '"') return at;
+    }
+    return text.len;
+}
+
+/* Where the field at `at` ends. Gives text.len if more text is needed to tell. */
+static size_t find_field_end(const Dialect *dialect, Str text, size_t at, bool at_end, Record *record) {
+    size_t opening = skip_spaces(dialect, text, at);
+    bool is_unclosed = false;
+    if (!dialect->ignores_quotes && opening < text.len && text.ptr[opening] == '"') {
+        size_t closing = find_lone_quote(text, opening + 1);
+        is_unclosed = closing == text.len;
+        size_t after = is_unclosed ? text.len : skip_spaces(dialect, text, closing + 1);
+        /* A delimiter of several bytes may be cut in two by the end of the text. */
+        if (!at_end && text.len - after < MAX(dialect->delimiter.len, dialect->newline.len)) return text.len;
+        if (!is_unclosed && (after == text.len || ends_field(dialect, text, after))) return after;
+    }
+    if (is_unclosed) {
+        size_t line_end = at;
+        while (line_end < text.len && !ends_record(dialect, text, line_end)) line_end++;
+        if (line_end == text.len) {
+            record->state = RECORD_CUT_OFF;
+            return text.len;
+        }
+    }
+    for (; at < text.len && !ends_field(dialect, text, at); at++)
+        record->has_stray_quote |= text.ptr[at] == '"';
+    return at;
+}
+
+Record dialect_split_record(const Dialect *dialect, Str text, size_t from, bool at_end, Offsets *ends,
+                            Arena *arena) {
+    const size_t whole_len = text.len;
+    /* Beside another newline, CR and LF are dropped at the start of a record and at the end of the file. */
+    while (dialect->newline.len && from < text.len && is_line_end(text.ptr[from])) from++;
+    while (dialect->newline.len && at_end && from < text.len && is_line_end(text.ptr[text.len - 1]))
+        text.len--;
+    Record record = {.state = RECORD_WHOLE, .start = from, .end = from, .next = whole_len};
+    if (from == text.len) return (Record){.state = RECORD_NONE};
+
+    if (ends) LIST_PUSH(arena, *ends, (uint32_t)from - 1);
+    for (size_t at = from;; at = record.end + dialect->delimiter.len) {
+        record.end = find_field_end(dialect, text, at, at_end, &record);
+        record.field_count++;
+        if (ends) LIST_PUSH(arena, *ends, (uint32_t)record.end);
+        if (record.end == text.len || ends_record(dialect, text, record.end)) break;
+    }
+    Str rest = str_skip(text, record.end);
+    bool may_go_on = !rest.len || (!dialect->newline.len && str_equal(rest, STR("\r")));
+    if (may_go_on && !at_end) return (Record){.state = RECORD_NONE};
+    if (rest.len)
+        record.next = record.end +
+                      (dialect->newline.len ? dialect->newline.len : 1U + str_starts_with(rest, STR("\r\n")));
+    return record;
+}
+
+/* Copies what is between the quotes, with each doubled quote made single. Fails at a lone quote. */
+static bool undouble_quotes(Str inner, Arena *arena, Str *value) {
+    char *start = arena_reserve(arena, inner.len), *to = start;
+    while (inner.len) {
+        Bytes16 bytes = load16(inner.ptr);
+        size_t step = MIN(inner.len, 16),
+               plain = (size_t)__builtin_ctz(top_bits16(bytes == '"') | 1U << step);
+        store16(to, bytes);
+        bool is_quote = plain < step;
+        if (is_quote && (plain + 1 == inner.len || inner.ptr[plain + 1] != '"')) return false;
+        to += plain + is_quote;
+        inner = str_skip(inner, plain + 2 * (size_t)is_quote);
+    }
+    *value = arena_claim(arena, (size_t)(to - start));
+    return true;
+}
+
+static ALWAYS_INLINE bool holds_quote(Str text) {
+    for (; text.len > 32; text = str_skip(text, 32))
+        if (top_bits16((load16(text.ptr) == '"') | (load16(text.ptr + 16) == '"'))) return true;
+    return (top_bits16(load16(text.ptr) == '"') | top_bits16(load16(text.ptr + 16) == '"') << 16) &
+           low_bits(text.len);
+}
+
+static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *arena) {
+    Str trimmed = str_trim_spaces(raw), value;
+    if (!trimmed.len || trimmed.ptr[0] != '"' || dialect->ignores_quotes)
+        return dialect->keeps_spaces ? raw : trimmed;
+    Str inner = str_skip(trimmed, 1);
+    if (!inner.len || inner.ptr[inner.len - 1] != '"') return inner;
+    inner.len--;
+    return holds_quote(inner) && undouble_quotes(inner, arena, &value) ? value : inner;
+}
+
+Str dialect_clean_field(const Dialect *dialect, Str raw, Arena *arena) {
+    return clean_field(dialect, raw, arena);
+}
+
+void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena) {
+    const Dialect local = *(const Dialect *)dialect;
+    for (size_t i = 0; i < count; i++) cells[i] = clean_field(&local, cells[i], arena);
+}
+
+Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index,
+                  Arena *arena) {
+    uint32_t start = ends[index] + (uint32_t)(index ? dialect->delimiter.len : 1);
+    return dialect_clean_field(dialect, (Str){text + start, ends[index + 1] - start}, arena);
+}

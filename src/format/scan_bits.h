@@ -1,0 +1,20 @@
+/* Bit tricks for the instruction sets that have no instruction of their own for them. */
+#pragma once
+
+#include "base/compiler.h"
+
+static ALWAYS_INLINE uint64_t prefix_xor_by_shifts(uint64_t bits) {
+    for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+/* Writes eight offsets at a time, whether or not there are that many, which spares a branch for each. */
+static ALWAYS_INLINE void write_offsets_by_counting(uint32_t *to, uint64_t bits, uint32_t base) {
+    do {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) {
+            *to++ = base + (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+            bits &= bits - 1;
+        }
+    } while (bits);
+}

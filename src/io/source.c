@@ -1,0 +1,56 @@
+#include "io/source.h"
+
+static Status read_fresh(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err) {
+    while (*got < capacity && !source->has_ended) {
+        size_t some = 0;
+        TRY(source->read_some(source, into + *got, capacity - *got, &some, err));
+        source->has_ended = some == 0;
+        *got += some;
+    }
+    return OK;
+}
+
+Status source_read(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err) {
+    *got = MIN(capacity, source->ahead.len);
+    memcpy(into, buffer_text(&source->ahead).ptr, *got);
+    buffer_drop_front(&source->ahead, *got);
+    Status status = read_fresh(source, into, capacity, got, err);
+    source->position += *got;
+    return status;
+}
+
+Status source_peek(ByteSource *source, size_t len, Str *ahead, Error *err) {
+    Buffer *buffer = &source->ahead;
+    Status status = OK;
+    /* One byte more than a small file holds is enough to find its end. */
+    if (source->read_at) len = MIN(len, source->size_bytes - source->position + 1);
+    if (buffer->len < len && !source->has_ended) {
+        buffer_reserve(buffer, len - buffer->len);
+        status = read_fresh(source, buffer->data, len, &buffer->len, err);
+    }
+    *ahead = buffer_text(buffer);
+    return status;
+}
+
+void source_skip(ByteSource *source, size_t len) {
+    buffer_drop_front(&source->ahead, len);
+    source->position += len;
+}
+
+Status source_read_rest(ByteSource *source, size_t limit_bytes, Arena *arena, Str *rest, Error *err) {
+    Str ahead = STR_BLANK;
+    do {
+        TRY(source_peek(source, MIN(MAX(2 * ahead.len, 64 * KIB), limit_bytes + 1), &ahead, err));
+        if (ahead.len > limit_bytes)
+            return fail(err, "%s is larger than the limit of %zu MiB", source->name, limit_bytes / MIB);
+    } while (!source->has_ended);
+    *rest = arena_copy(arena, ahead);
+    source_skip(source, ahead.len);
+    return OK;
+}
+
+void source_close(ByteSource *source) {
+    if (!source) return;
+    buffer_free(&source->ahead);
+    source->close(source);
+}

@@ -1,0 +1,54 @@
+/* Bytes from anywhere: a file, a pipe, a server, or another source through a decoder. Formats read only
+ * through this, so they work over all of them.
+ *
+ * An implementation embeds a ByteSource as its first member. One thread at a time may use a source, except
+ * that source_read_at is safe from many. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+
+typedef struct ByteSource ByteSource;
+
+struct ByteSource {
+    /* Gives at least one byte, or none at the end. */
+    Status (*read_some)(ByteSource *self, char *into, size_t capacity, size_t *got, Error *err);
+    /* NULL unless the source can be read anywhere, in which case size_bytes is known. Reads all of `len`. */
+    Status (*read_at)(ByteSource *self, char *into, size_t len, uint64_t offset, Error *err);
+    /* Frees the implementation, this struct included. */
+    void (*close)(ByteSource *self);
+    const char *name; /* for messages; outlives the source */
+    uint64_t size_bytes;
+
+    uint64_t position; /* bytes read or skipped so far */
+    Buffer ahead;      /* peeked at, but not yet read */
+    bool has_ended;
+};
+
+/* Fills `into` unless the source ends. After a failure, *got still counts the good bytes before it. */
+MUST_USE Status source_read(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err);
+/* Shows the next `len` bytes or more without taking them; fewer only at the end. Valid until the next call.
+ */
+MUST_USE Status source_peek(ByteSource *source, size_t len, Str *ahead, Error *err);
+/* Takes bytes that source_peek has shown. */
+void source_skip(ByteSource *source, size_t len);
+/* Copies all that is left to the arena, and refuses more than limit_bytes. */
+MUST_USE Status source_read_rest(ByteSource *source, size_t limit_bytes, Arena *arena, Str *rest, Error *err);
+/* Accepts NULL. */
+void source_close(ByteSource *source);
+
+static inline MUST_USE Status source_read_at(ByteSource *source, char *into, size_t len, uint64_t offset,
+                                             Error *err) {
+    return source->read_at(source, into, len, offset, err);
+}
+
+/* Files to be read one after another, wherever they are. Only one need be open at a time, unless it has
+ * read_at. A file may be opened again after it is closed. */
+typedef struct FileSet FileSet;
+
+struct FileSet {
+    Names names;          /* as people should see them: secrets are masked */
+    uint64_t total_bytes; /* 0 if not known */
+    Status (*open)(FileSet *self, size_t index, ByteSource **source, Error *err);
+};

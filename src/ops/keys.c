@@ -1,0 +1,66 @@
+#include "ops/keys.h"
+
+#include "value/text.h"
+
+/* A length is one byte, or this one and then four. */
+#define LONG_LENGTH 255
+
+static const Str *key_cells(const Batch *batch, size_t column, bool folds) {
+    const Str *cells = batch_text(batch, column);
+    if (!folds) return cells;
+    Arena *arena = batch_arena(batch);
+    Str *folded = ARENA_ARRAY(arena, Str, batch->row_count);
+    for (size_t row = 0; row < batch->row_count; row++)
+        folded[row] = text_to_case(cells[row], CASE_LOWER, arena);
+    return folded;
+}
+
+const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
+    Arena *arena = batch_arena(batch);
+    const size_t row_count = batch->row_count, width = columns->count;
+    if (width == 1) return key_cells(batch, columns->items[0], folds);
+    if (width == 0) {
+        Column blank = column_blank();
+        return column_text(&blank, row_count, arena);
+    }
+    const Str **cells = ARENA_ARRAY(arena, const Str *, width);
+    size_t bytes = row_count * width * (1 + sizeof(uint32_t));
+    for (size_t i = 0; i < width; i++) {
+        cells[i] = key_cells(batch, columns->items[i], folds);
+        for (size_t row = 0; row < row_count; row++) bytes += cells[i][row].len;
+    }
+    Str *keys = ARENA_ARRAY(arena, Str, row_count);
+    char *to = arena_alloc(arena, bytes);
+    for (size_t row = 0; row < row_count; row++) {
+        const char *start = to;
+        for (size_t i = 0; i + 1 < width; i++) {
+            Str cell = cells[i][row];
+            *to++ = (char)MIN(cell.len, LONG_LENGTH);
+            if (UNLIKELY(cell.len >= LONG_LENGTH)) {
+                store32(to, (uint32_t)cell.len);
+                to += sizeof(uint32_t);
+            }
+            to = copy_padded(to, cell);
+        }
+        to = copy_padded(to, cells[width - 1][row]);
+        keys[row] = str_between(start, to);
+    }
+    return keys;
+}
+
+Str key_take_cell(Str *key, bool is_last) {
+    if (is_last) return *key;
+    Str cell = {key->ptr + 1, (uint8_t)key->ptr[0]};
+    if (cell.len == LONG_LENGTH) cell = (Str){cell.ptr + sizeof(uint32_t), load32(cell.ptr)};
+    *key = str_between(str_end(cell), str_end(*key));
+    return cell;
+}
+
+const char *key_describe(Str key, size_t column_count, Arena *arena) {
+    const char *text = "";
+    for (size_t i = 0; i < column_count; i++) {
+        Str cell = key_take_cell(&key, i + 1 == column_count);
+        text = arena_printf(arena, "%s%s\"%.*s\"", text, i ? ", " : "", STR_SHOWN(cell));
+    }
+    return text;
+}

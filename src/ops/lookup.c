@@ -1,0 +1,252 @@
+/* The right flow goes into the sorter, which brings the rows of each key together. If they fit in memory,
+ * each key gets an entry in a hash table, and the left flow streams past it. Otherwise the left rows go into
+ * the same sorter, meet their candidates there, and a second sorter puts them back in their order. */
+#include "ops/lookup.h"
+
+#include "ops/amounts.h"
+#include "ops/key_table.h"
+#include "ops/keys.h"
+#include "ops/lookup_candidates.h"
+#include "ops/sort_key.h"
+#include "ops/sorter.h"
+
+#define TABLE_BYTES_PER_ROW 96 /* an estimate, with slots and a short key */
+
+typedef struct {
+    Flow flow;
+    LookupPlan plan;
+    LookupRules rules;
+    atomic_bool has_text_bounds;
+    Passed left, right;
+    Sorter *by_key;
+    Turn turn;
+    KeyTable table;
+    uint64_t first_left_position;
+    Sorter *by_position;
+    RowCounter counter;
+} Lookup;
+
+/* The terms' columns start blank, but for the exact key. */
+static Batch terms_of(const Batch *batch, const Indexes *key_columns) {
+    Batch terms = batch_reshape(batch, TERM_COUNT);
+    terms.columns[TERM_KEY] = column_of(COLUMN_TEXT, keys_of(batch, key_columns, false));
+    return terms;
+}
+
+static Status add_by_key(Lookup *lookup, const Batch *batch, const Indexes *key_columns, const Passed *passed,
+                         const Batch *terms, Error *err) {
+    static size_t all_terms[TERM_COUNT] = {TERM_KEY, TERM_START, TERM_END};
+    const Str *keys = keys_of(batch, key_columns, lookup->plan.matching.folds_case);
+    Packer packers[] = {packer_of(batch, &passed->sources),
+                        packer_of(terms, &(Indexes){all_terms, TERM_COUNT, TERM_COUNT})};
+    return sorter_add_rows(lookup->by_key, batch,
+                           sort_keys_of_bytes(keys, batch->row_count, batch_arena(batch)), packers, 2, err);
+}
+
+/* Bounds are numbers unless one is plainly not. One that may be a number but cannot be read is an error. */
+static Status inspect_bounds(Lookup *lookup, const Batch *batch, size_t column, Error *err) {
+    const Field *field = flow_field(lookup->plan.matching.right, column);
+    const Str *cells = batch_text(batch, column);
+    for (size_t row = 0; row < batch->row_count; row++) {
+        Number ignored;
+        Reading reading = number_read(cells[row], field->notation, &ignored);
+        if (reading == READ_NO_NUMBER) lookup->has_text_bounds = true;
+        if (reading <= READ_NO_NUMBER) continue;
+        number_read_explain(reading, cells[row], field->name, err);
+        err->row = row;
+        return FAILED;
+    }
+    return OK;
+}
+
+static Status add_right(Flow *self, Batch *batch, Error *err) {
+    Lookup *lookup = (Lookup *)self;
+    const LookupPlan *plan = &lookup->plan;
+    Batch terms = terms_of(batch, &plan->matching.right_keys);
+    if (plan->is_ranged) {
+        TRY(inspect_bounds(lookup, batch, plan->start_column, err));
+        TRY(inspect_bounds(lookup, batch, plan->end_column, err));
+        terms.columns[TERM_START] = batch->columns[plan->start_column];
+        terms.columns[TERM_END] = batch->columns[plan->end_column];
+    }
+    return add_by_key(lookup, batch, &plan->matching.right_keys, &lookup->right, &terms, err);
+}
+
+/* The left rows' places among the ranges; empty for a blank value, and for a lookup without ranges. */
+static Status range_values(const Lookup *lookup, const Batch *batch, Column *values, Error *err) {
+    *values = column_blank();
+    if (!lookup->plan.is_ranged) return OK;
+    Arena *arena = batch_arena(batch);
+    Str *points = ARENA_ARRAY(arena, Str, batch->row_count);
+    const Str *cells = batch_text(batch, lookup->plan.value_column);
+    *values = column_of(COLUMN_TEXT, points);
+    if (lookup->rules.has_numeric_bounds)
+        TRY(sort_key_number(&(SortKey){.column = lookup->plan.value_column}, lookup->flow.input, batch,
+                            points, err));
+    for (size_t row = 0; row < batch->row_count; row++) {
+        if (!lookup->rules.has_numeric_bounds)
+            points[row] = lookup_text_point(&lookup->rules, cells[row], arena);
+        else if (!str_trim_spaces(cells[row]).len)
+            points[row] = STR_BLANK;
+    }
+    return OK;
+}
+
+static Status index_range(void *context, Worker *worker, size_t range, Error *err) {
+    Lookup *lookup = context;
+    Arena *arena = &worker->arena;
+    RecordList records;
+    TRY(sorter_read(lookup->by_key, worker, range, &records, err));
+    size_t *starts = ARENA_ARRAY(arena, size_t, records.count + 1), count = 0;
+    Str *keys = ARENA_ARRAY(arena, Str, records.count);
+    for (starts[0] = 0; starts[count] < records.count; count++) {
+        keys[count] = sort_key_bytes(record_key(records.items[starts[count]]));
+        starts[count + 1] = records_group_end(records, starts[count]);
+    }
+    char **entries = ARENA_ARRAY(arena, char *, count);
+
+    TRY(turn_enter(&lookup->turn, worker));
+    key_table_add(&lookup->table, keys, count, entries, ARENA_ARRAY(arena, uint32_t, count), arena);
+    for (size_t i = 0; i < count; i++)
+        *(Candidates *)(void *)entries[i] = candidates_build(
+            &lookup->rules, (RecordList){records.items + starts[i], starts[i + 1] - starts[i]},
+            &lookup->table.arena);
+    turn_leave(&lookup->turn, worker, false);
+    return OK;
+}
+
+static Status probe_batch(Flow *self, Batch *batch, Error *err) {
+    const Lookup *lookup = (Lookup *)self;
+    const Matching *matching = &lookup->plan.matching;
+    Arena *arena = batch_arena(batch);
+    Column values;
+    if (range_values(lookup, batch, &values, err) != OK)
+        return flow_fail_at_earliest_row(self, batch, probe_batch, err);
+    char **entries = ARENA_ARRAY(arena, char *, batch->row_count);
+    const char **rows = ARENA_ARRAY(arena, const char *, batch->row_count);
+    key_table_find(&lookup->table, keys_of(batch, &matching->left_keys, matching->folds_case),
+                   batch->row_count, entries, arena);
+    const Str *exact_keys = NULL;
+    for (size_t row = 0; row < batch->row_count; row++) {
+        static const Candidates none;
+        const Candidates *candidates = entries[row] ? (const void *)entries[row] : &none;
+        rows[row] = candidates->row;
+        if (LIKELY(!candidates->choice)) continue;
+        if (!exact_keys) exact_keys = keys_of(batch, &matching->left_keys, false);
+        rows[row] = candidates_choose(&lookup->rules, candidates, exact_keys[row],
+                                      column_text(&values, batch->row_count, arena)[row], arena);
+    }
+    Batch out = flow_pass_batch(self, self->input, batch);
+    packed_rows_unpack(rows, &lookup->right.places, &out);
+    return flow_emit(self, &out, err);
+}
+
+static Status run_in_memory(Lookup *lookup, Error *err) {
+    size_t range_count;
+    TRY(sorter_finish(lookup->by_key, &range_count, err));
+    TRY(pipeline_run_each(&lookup->flow, range_count, index_range, lookup, err));
+    return flow_pull(&lookup->flow, lookup->flow.input, probe_batch, err);
+}
+
+static Status add_left(Flow *self, Batch *batch, Error *err) {
+    Lookup *lookup = (Lookup *)self;
+    const Indexes *key_columns = &lookup->plan.matching.left_keys;
+    Batch terms = terms_of(batch, key_columns);
+    if (range_values(lookup, batch, &terms.columns[TERM_VALUE], err) != OK)
+        return flow_fail_at_earliest_row(self, batch, add_left, err);
+    return add_by_key(lookup, batch, key_columns, &lookup->left, &terms, err);
+}
+
+static Str packed_bytes(const char *row) {
+    return row ? (Str){row, packed_row_bytes(row)} : STR_BLANK;
+}
+
+static Status match_range(void *context, Worker *worker, size_t range, Error *err) {
+    Lookup *lookup = context;
+    RecordList records;
+    TRY(sorter_read(lookup->by_key, worker, range, &records, err));
+    for (size_t first = 0, end; first < records.count; first = end) {
+        end = records_group_end(records, first);
+        size_t left = first;
+        while (left < end && record_position(records.items[left]) < lookup->first_left_position) left++;
+        Candidates candidates = {0};
+        if (left > first)
+            candidates = candidates_build(&lookup->rules, (RecordList){records.items + first, left - first},
+                                          &worker->arena);
+        for (; left < end; left++) {
+            const char *record = records.items[left], *found = candidates.row;
+            if (candidates.choice)
+                found = candidates_choose(&lookup->rules, &candidates, lookup_term(record, TERM_KEY),
+                                          lookup_term(record, TERM_VALUE), &worker->arena);
+            Str own = packed_bytes(record_payload(record).ptr), added = packed_bytes(found);
+            char *to = sorter_begin_record(lookup->by_position, worker, STR_BLANK, record_position(record),
+                                           own.len + added.len);
+            sorter_end_record(lookup->by_position, worker, copy_padded(copy_padded(to, own), added));
+            if (left % 1024 == 0) TRY(sorter_relieve(lookup->by_position, worker, err));
+        }
+    }
+    return sorter_relieve(lookup->by_position, worker, err);
+}
+
+static Status emit_range(void *context, Worker *worker, size_t range, Error *err) {
+    Lookup *lookup = context;
+    RecordList records;
+    TRY(sorter_read(lookup->by_position, worker, range, &records, err));
+    Batch batch = flow_new_batch(&lookup->flow, worker, records.count, 0);
+    const char **rows = records_payloads(records, &worker->arena);
+    packed_rows_unpack(rows, &lookup->left.places, &batch);
+    for (size_t i = 0; i < records.count; i++) {
+        rows[i] += packed_row_bytes(rows[i]);
+        if (rows[i] == str_end(record_payload(records.items[i]))) rows[i] = NULL;
+    }
+    packed_rows_unpack(rows, &lookup->right.places, &batch);
+    TRY(row_counter_add(&lookup->counter, worker, records.count, false, &batch.rows_before));
+    return flow_emit(&lookup->flow, &batch, err);
+}
+
+static Status run_on_disk(Lookup *lookup, Error *err) {
+    Flow *flow = &lookup->flow;
+    size_t range_count;
+    lookup->first_left_position = sorter_next_position(lookup->by_key);
+    TRY(flow_pull(flow, flow->input, add_left, err));
+    TRY(sorter_finish(lookup->by_key, &range_count, err));
+    TRY(pipeline_run_each(flow, range_count, match_range, lookup, err));
+    sorter_release(lookup->by_key);
+    TRY(sorter_finish(lookup->by_position, &range_count, err));
+    return pipeline_run_each(flow, range_count, emit_range, lookup, err);
+}
+
+static Status run(Flow *self, Error *err) {
+    Lookup *lookup = (Lookup *)self;
+    Flow *right = lookup->plan.matching.right;
+    lookup->left = matching_passed(self, self->input);
+    lookup->right = matching_passed(self, right);
+    lookup->by_key = sorter_new(self, (SorterOptions){.keeps_groups = true});
+    lookup->by_position = sorter_new(self, (SorterOptions){0});
+    TRY(flow_pull(self, right, add_right, err));
+
+    const size_t right_count = sorter_count(lookup->by_key), table_bytes = right_count * TABLE_BYTES_PER_ROW;
+    lookup->rules = (LookupRules){self, &lookup->plan, right_count && !lookup->has_text_bounds};
+    key_table_init(&lookup->table, sizeof(Candidates));
+    bool is_too_large =
+        sorter_has_spilled(lookup->by_key) || task_should_spill(self->task, table_bytes, table_bytes);
+    Status status = is_too_large ? run_on_disk(lookup, err) : run_in_memory(lookup, err);
+    key_table_clear(&lookup->table);
+    sorter_release(lookup->by_key);
+    sorter_release(lookup->by_position);
+    return status;
+}
+
+Flow *lookup_new(const char *name, const LookupPlan *plan) {
+    static const FlowClass class = {.run = run, .commutes_with_filter = flow_always_commutes};
+    Flow *left = plan->matching.left;
+    Lookup *lookup = FLOW_NEW(Lookup, left->task, &class, name, left);
+    lookup->plan = *plan;
+    matching_bind(&plan->matching, &lookup->flow);
+    if (plan->is_ranged) {
+        flow_need(left, plan->value_column);
+        flow_need(plan->matching.right, plan->start_column);
+        flow_need(plan->matching.right, plan->end_column);
+    }
+    return &lookup->flow;
+}

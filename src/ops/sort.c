@@ -1,0 +1,60 @@
+#include "ops/sort.h"
+
+#include "ops/sorter.h"
+
+typedef struct {
+    Flow flow;
+    SortKeys keys;
+    Indexes columns;
+    Sorter *sorter;
+    RowCounter counter;
+} Sort;
+
+static Status add_batch(Flow *self, Batch *batch, Error *err) {
+    Sort *sort = (Sort *)self;
+    const Str *keys;
+    if (sort_keys_encode(&sort->keys, self->input, batch, &keys, err) != OK)
+        return flow_fail_at_earliest_row(self, batch, add_batch, err);
+    Packer packer = packer_of(batch, &sort->columns);
+    return sorter_add_rows(sort->sorter, batch, keys, &packer, 1, err);
+}
+
+static Status emit_range(void *context, Worker *worker, size_t range, Error *err) {
+    Sort *sort = context;
+    RecordList records;
+    TRY(sorter_read(sort->sorter, worker, range, &records, err));
+    Batch batch = flow_new_batch(&sort->flow, worker, records.count, 0);
+    packed_rows_unpack(records_payloads(records, &worker->arena), &sort->columns, &batch);
+    TRY(row_counter_add(&sort->counter, worker, records.count, false, &batch.rows_before));
+    return flow_emit(&sort->flow, &batch, err);
+}
+
+static Status run(Flow *self, Error *err) {
+    Sort *sort = (Sort *)self;
+    size_t range_count;
+    sort->columns = flow_needed_columns(self);
+    TRY(flow_pull(self, self->input, add_batch, err));
+    TRY(sorter_finish(sort->sorter, &range_count, err));
+    Status status = pipeline_run_each(self, range_count, emit_range, sort, err);
+    sorter_release(sort->sorter);
+    return status;
+}
+
+Flow *sort_new(Flow *input, const char *name, SortKeys keys, const char *temp_directory) {
+    static const FlowClass class = {.run = run, .commutes_with_filter = flow_always_commutes};
+    Sort *sort = FLOW_NEW(Sort, input->task, &class, name, input);
+    sort->keys = keys;
+    sort->sorter = sorter_new(&sort->flow, (SorterOptions){.temp_directory = temp_directory});
+    flow_pass_all(&sort->flow, input);
+    for (size_t i = 0; i < keys.count; i++) flow_need(input, keys.items[i].column);
+    return &sort->flow;
+}
+
+void sort_keys_break_case_ties(SortKeys *keys, Arena *arena) {
+    for (size_t i = 0, count = keys->count; i < count; i++) {
+        const SortKey key = keys->items[i];
+        if (key.encode == sort_key_folded)
+            LIST_PUSH(arena, *keys, (SortKey){key.column, sort_key_letter_case});
+        if (key.encode == sort_key_collated) LIST_PUSH(arena, *keys, (SortKey){key.column, sort_key_exact});
+    }
+}

@@ -1,0 +1,172 @@
+#include "ops/sort_key.h"
+
+#include "ops/amounts.h"
+#include "value/text.h"
+
+#include <locale.h>
+
+static Str escape_text(Str text, Arena *arena) {
+    char *start = arena_reserve(arena, 2 * text.len + 1), *to = start;
+    for (size_t i = 0; i < text.len; i++) {
+        bool is_low = (unsigned char)text.ptr[i] <= 1;
+        if (is_low) *to++ = 1;
+        *to++ = (char)(text.ptr[i] + is_low);
+    }
+    *to++ = 0;
+    return arena_claim(arena, (size_t)(to - start));
+}
+
+/* The text and a 0, with the bytes 0 and 1 in it written as 1 1 and 1 2. Folding ASCII is done on the way. */
+static ALWAYS_INLINE Str encode_text(Str text, bool folds, Arena *arena) {
+    char *to = arena_reserve(arena, text.len + 1);
+    uint32_t unusual = 0;
+    size_t done = 0;
+    do {
+        uint32_t found = 0;
+#pragma GCC unroll 2
+        for (size_t half = 0; half < 32; half += 16) {
+            Bytes16 bytes = load16(text.ptr + done + half);
+            found |= top_bits16(folds ? bytes <= 1 : (bytes & ~1) == 0) << half;
+            store16(to + done + half, folds ? bytes ^ ((bytes >= 'A') & (bytes <= 'Z') & 0x20) : bytes);
+        }
+        unusual |= found & low_bits(text.len - done);
+        done += 32;
+    } while (done < text.len);
+    if (UNLIKELY(unusual))
+        return escape_text(folds ? text_to_case_slowly(text, CASE_LOWER, arena) : text, arena);
+    to[text.len] = 0;
+    return arena_claim(arena, text.len + 1);
+}
+
+Str sort_key_of_text(Str text, Arena *arena) {
+    return encode_text(text, false, arena);
+}
+
+static inline uint8_t reversed_bits(uint32_t byte) {
+    return (uint8_t)(((byte & 0xFF) * 0x80200802ULL & 0x0884422110ULL) * 0x0101010101ULL >> 32);
+}
+
+/* ASCII texts that fold alike are as long, so one bit a letter tells them apart, at an eighth of the size. */
+static ALWAYS_INLINE Str encode_letter_case(Str text, Arena *arena) {
+    if (UNLIKELY(!is_ascii_padded(text))) {
+        Str exact = escape_text(text, arena);
+        char *marked = arena_reserve(arena, exact.len + 1);
+        *marked = (char)0xFF;
+        copy_padded(marked + 1, exact);
+        return arena_claim(arena, exact.len + 1);
+    }
+    char *to = arena_reserve(arena, text.len / 8 + 2);
+    to[0] = 0;
+    for (size_t done = 0; done < text.len; done += 16) {
+        uint32_t small = top_bits16(load16(text.ptr + done) >= 'a') & low_bits(text.len - done);
+        to[1 + done / 8] = (char)reversed_bits(small);
+        to[2 + done / 8] = (char)reversed_bits(small >> 8);
+    }
+    return arena_claim(arena, 1 + (text.len + 7) / 8);
+}
+
+#define TEXT_ENCODER(name, part)                                                                     \
+    Status name(const SortKey *key, const Flow *input, const Batch *batch, Str *parts, Error *err) { \
+        const Str *cells = batch_text(batch, key->column);                                           \
+        Arena *arena = batch_arena(batch);                                                           \
+        (void)input, (void)err;                                                                      \
+        for (size_t row = 0, count = batch->row_count; row < count; row++) parts[row] = part;        \
+        return OK;                                                                                   \
+    }
+
+static Str encode_collated(Str text, locale_t locale, Arena *arena) {
+    const char *terminated = arena_copy(arena, text).ptr;
+    size_t size = strxfrm_l(NULL, terminated, 0, locale) + 1;
+    char *weights = arena_alloc(arena, size);
+    return (Str){weights, strxfrm_l(weights, terminated, size, locale) + 1};
+}
+
+TEXT_ENCODER(sort_key_exact, encode_text(cells[row], false, arena))
+TEXT_ENCODER(sort_key_folded, encode_text(cells[row], true, arena))
+TEXT_ENCODER(sort_key_letter_case, encode_letter_case(cells[row], arena))
+TEXT_ENCODER(sort_key_collated, encode_collated(cells[row], (locale_t)key->context, arena))
+
+static void invert(char *bytes, size_t len) {
+    for (size_t done = 0; done < len; done += 16) store16(bytes + done, ~load16(bytes + done));
+}
+
+/* The exponent, the first 18 digits, and then whether 20 more follow. Zero is 0x80, and a negative number is
+ * the inverse of its size. */
+static ALWAYS_INLINE Str encode_digits(bool is_negative, int exponent, uint64_t leading, Uint128 trailing,
+                                       Arena *arena) {
+    char *to = arena_reserve(arena, 27);
+    store32(to, __builtin_bswap16((uint16_t)(0xC000 + exponent)));
+    store64(to + 2, __builtin_bswap64(leading));
+    to[10] = (char)(trailing != 0);
+    store64(to + 11, __builtin_bswap64((uint64_t)(trailing >> 64)));
+    store64(to + 19, __builtin_bswap64((uint64_t)trailing));
+    if (is_negative) invert(to, 27);
+    if (!leading) to[0] = (char)0x80;
+    return arena_claim(arena, !leading ? 1 : trailing ? 27 : 11);
+}
+
+Str sort_key_of_number(Wide value, Arena *arena) {
+    const int digits = wide_digit_count(value.units);
+    const Int128 all =
+        (value.units < 0 ? -value.units : value.units) * wide_power_of_ten(WIDE_DIGITS - digits);
+    const Int128 split = wide_power_of_ten(WIDE_DIGITS - NUMBER_DIGITS);
+    return encode_digits(value.units < 0, digits - value.scale, (uint64_t)(all / split),
+                         (Uint128)(all % split), arena);
+}
+
+Status sort_key_number(const SortKey *key, const Flow *input, const Batch *batch, Str *parts, Error *err) {
+    Amounts amounts;
+    TRY(amounts_read(batch, input, key->column, &amounts, err));
+    for (size_t row = 0; row < batch->row_count; row++) {
+        Number number = amounts.numbers[row];
+        if (UNLIKELY(number.scale == SCALE_DOUBLE)) {
+            parts[row] = sort_key_of_number(amounts_wide(&amounts, row), batch_arena(batch));
+            continue;
+        }
+        int64_t size = number.units < 0 ? -number.units : number.units;
+        int digits =
+            (64 - __builtin_clzll((uint64_t)size | 1)) * 1233 >> 12; /* 1233 / 4096 is about log10(2) */
+        digits += size >= powers_of_ten[digits];
+        parts[row] =
+            encode_digits(number.units < 0, digits - (int)number.scale,
+                          (uint64_t)(size * powers_of_ten[NUMBER_DIGITS - digits]), 0, batch_arena(batch));
+    }
+    return OK;
+}
+
+Status sort_keys_encode(const SortKeys *keys, const Flow *input, const Batch *batch, const Str **encoded,
+                        Error *err) {
+    Arena *arena = batch_arena(batch);
+    const size_t row_count = batch->row_count, key_count = keys->count;
+    Str *parts = ARENA_ARRAY(arena, Str, row_count * MAX(key_count, 1));
+    *encoded = parts;
+    for (size_t i = 0; i < key_count; i++)
+        TRY(keys->items[i].encode(&keys->items[i], input, batch, parts + i * row_count, err));
+    if (key_count == 1 && !keys->items[0].descends) return OK;
+
+    size_t bytes = 0;
+    for (size_t i = 0; i < key_count * row_count; i++) bytes += parts[i].len;
+    char *to = arena_alloc(arena, bytes);
+    for (size_t row = 0; row < row_count; row++) {
+        const char *start = to;
+        for (size_t i = 0; i < key_count; i++) {
+            Str part = parts[i * row_count + row];
+            copy_padded(to, part);
+            if (keys->items[i].descends) invert(to, part.len);
+            to += part.len;
+        }
+        parts[row] = str_between(start, to);
+    }
+    return OK;
+}
+
+const Str *sort_keys_of_bytes(const Str *keys, size_t count, Arena *arena) {
+    Str *encoded = ARENA_ARRAY(arena, Str, count);
+    for (size_t i = 0; i < count; i++) {
+        char *to = arena_reserve(arena, sizeof(uint32_t) + keys[i].len);
+        store32(to, __builtin_bswap32((uint32_t)keys[i].len));
+        copy_padded(to + sizeof(uint32_t), keys[i]);
+        encoded[i] = arena_claim(arena, sizeof(uint32_t) + keys[i].len);
+    }
+    return encoded;
+}

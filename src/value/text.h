@@ -1,0 +1,51 @@
+/* Text as characters: UTF-8, letter case and wildcard patterns. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/bytes.h"
+
+/* A byte that is not part of valid UTF-8 reads as TEXT_RAW_BYTE plus its value, and is written back as it
+ * was. */
+#define TEXT_RAW_BYTE 0x110000
+
+/* Takes the first character off text that is not empty. */
+int32_t text_take_char(Str *text);
+/* Writes one to four bytes, and returns their end. */
+char *text_put_char(char *to, int32_t character);
+
+/* How many bytes at the start are valid UTF-8. */
+size_t text_valid_length(Str text);
+bool text_is_ascii(Str text);
+/* These two take valid UTF-8. An index past the end gives the length in bytes. */
+size_t text_char_count(Str text);
+size_t text_char_offset(Str text, size_t char_index);
+
+typedef enum { CASE_LOWER, CASE_UPPER } LetterCase;
+
+int32_t text_char_to_case(int32_t character, LetterCase wanted);
+bool text_char_is_alphanumeric(int32_t character);
+Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena);
+
+/* Maps padded text one character at a time. Folding for a comparison is mapping to CASE_LOWER. */
+static ALWAYS_INLINE Str text_to_case(Str text, LetterCase wanted, Arena *arena) {
+    if (UNLIKELY(!is_ascii_padded(text))) return text_to_case_slowly(text, wanted, arena);
+    signed char first = wanted == CASE_UPPER ? 'a' : 'A', last = wanted == CASE_UPPER ? 'z' : 'Z';
+    char *to = arena_reserve(arena, text.len);
+    size_t done = 0;
+    do {
+        Bytes16 low = load16(text.ptr + done), high = load16(text.ptr + done + 16);
+        store16(to + done, low ^ ((low >= first) & (low <= last) & 0x20));
+        store16(to + done + 16, high ^ ((high >= first) & (high <= last) & 0x20));
+        done += 32;
+    } while (done < text.len);
+    return arena_claim(arena, text.len);
+}
+
+int text_compare_folded(Str a, Str b);
+
+static inline bool names_equal(const char *a, const char *b) {
+    return text_compare_folded(str_of(a), str_of(b)) == 0;
+}
+
+/* Whether text fits a pattern in which ? is one character and * any run. Ignores case. */
+bool text_matches_wildcards(Str text, Str pattern);

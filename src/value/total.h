@@ -1,0 +1,38 @@
+/* An exact running total, so that the order of the rows, and thus the thread count, cannot show in a result.
+ *
+ * A zeroed Total is 0. It works in 128 bits, and moves to an integer of any length (GMP) if that overflows.
+ * The arena given to a call holds those long digits, and must live as long as the total. */
+#pragma once
+
+#include "base/arena.h"
+#include "value/wide.h"
+
+typedef struct {
+    union {
+        Int128 units; /* the value is units / 10^scale */
+        Str limbs;    /* in place of units, if long_sign is not 0 */
+    };
+    int32_t scale;
+    int32_t long_sign;
+} Total;
+
+void total_add_wide(Total *total, Wide value, Arena *arena);
+void total_add_square(Total *total, Wide value, Arena *arena);
+void total_merge(Total *total, const Total *other, Arena *arena);
+
+/* Takes an exact number. */
+static ALWAYS_INLINE void total_add(Total *total, Number value, Arena *arena) {
+    uint64_t shift = (uint64_t)(total->scale - value.scale);
+    Int128 sum;
+    if (LIKELY(shift <= NUMBER_DIGITS && !total->long_sign &&
+               !__builtin_add_overflow(total->units, (Int128)value.units * powers_of_ten[shift], &sum)))
+        total->units = sum;
+    else
+        total_add_wide(total, wide_of_number(value), arena);
+}
+
+/* The total if it has up to 38 digits, else its first 15. */
+Wide total_value(const Total *total);
+/* Both are doubles. The deviation is the sample form, and needs two values or more. */
+Number total_mean(const Total *total, uint64_t count);
+Number total_deviation(const Total *total, const Total *squares, uint64_t count);

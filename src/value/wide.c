@@ -1,0 +1,125 @@
+#include "value/wide.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+Int128 wide_power_of_ten(int exponent) {
+    Int128 power = 1;
+    for (; exponent > NUMBER_DIGITS; exponent -= NUMBER_DIGITS) power *= NUMBER_LIMIT;
+    return power * powers_of_ten[exponent];
+}
+
+static Int128 magnitude(Int128 units) {
+    return units < 0 ? -units : units;
+}
+
+int wide_digit_count(Int128 units) {
+    int count = 0;
+    for (units = magnitude(units); units >= NUMBER_LIMIT; units /= NUMBER_LIMIT) count += NUMBER_DIGITS;
+    int rest = 0;
+    while (units >= powers_of_ten[rest]) rest++;
+    return count + rest;
+}
+
+static Wide digits_by_printing(double size) {
+    char text[32], *exponent;
+    snprintf(text, sizeof text, "%.*e", DOUBLE_DIGITS - 1, size);
+    text[1] = text[0]; /* closes up the decimal point */
+    int64_t units = strtoll(text + 1, &exponent, 10);
+    return (Wide){units, DOUBLE_DIGITS - 1 - (int)strtol(exponent + 1, NULL, 10)};
+}
+
+/* The 15 significant digits of a positive double, rounded as printf rounds them, at a tenth of its cost. */
+static Wide digits_of_double(double size) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (size < 1e-7 || size >= 1e14) return digits_by_printing(size);
+    int scale = DOUBLE_DIGITS - 1 - (ilogb(size) * 1233 >> 12); /* 1233 / 4096 is about log10(2) */
+    if (size * powers[scale] >= 1e15) scale--;
+    double scaled = size * powers[scale];
+    int64_t units = (int64_t)scaled;
+    double fraction = scaled - (double)units;
+    /* The product was rounded once already, which can only mislead where it landed on a half. */
+    if (fraction == 0.5 || scaled < 1e14) return digits_by_printing(size);
+    return (Wide){units + (fraction > 0.5), scale};
+}
+
+Wide wide_of_number(Number n) {
+    if (n.scale != SCALE_DOUBLE) return (Wide){n.units, (int)MAX(n.scale, 0)};
+    if (n.real == 0) return (Wide){0, 0};
+    Wide w = digits_of_double(fabs(n.real));
+    return (Wide){n.real < 0 ? -w.units : w.units, w.scale};
+}
+
+Wide wide_reduce(Wide w) {
+    if (w.units == 0) return (Wide){0, 0};
+    while (w.units % 10 == 0) w = (Wide){w.units / 10, w.scale - 1};
+    return w;
+}
+
+static bool fits_number(Wide w) {
+    return magnitude(w.units) < NUMBER_LIMIT && w.scale >= 0 && w.scale <= NUMBER_MAX_SCALE;
+}
+
+Number wide_to_number(Wide w) {
+    if (!fits_number(w)) {
+        w = wide_reduce(w);
+        if ((w.scale < 0 && !wide_rescale(&w, 0)) || !fits_number(w))
+            return number_of_double(wide_to_double(w));
+    }
+    return number_exact((int64_t)w.units, w.scale);
+}
+
+double wide_to_double(Wide w) {
+    char text[80];
+    Int128 size = magnitude(w.units), upper = size / NUMBER_LIMIT;
+    snprintf(text, sizeof text, "%s%d%018lld%018llde%d", w.units < 0 ? "-" : "", (int)(upper / NUMBER_LIMIT),
+             (long long)(upper % NUMBER_LIMIT), (long long)(size % NUMBER_LIMIT), -w.scale);
+    return strtod(text, NULL);
+}
+
+bool wide_rescale(Wide *w, int scale) {
+    int added = scale - w->scale;
+    if (w->units != 0 && added != 0) {
+        if (added > WIDE_DIGITS || magnitude(w->units) >= wide_power_of_ten(WIDE_DIGITS - added))
+            return false;
+        w->units *= wide_power_of_ten(added);
+    }
+    w->scale = scale;
+    return true;
+}
+
+static bool align(Wide *a, Wide *b) {
+    return a->scale < b->scale ? wide_rescale(a, b->scale) : wide_rescale(b, a->scale);
+}
+
+bool wide_add(Wide a, Wide b, Wide *sum) {
+    Int128 units;
+    if (!align(&a, &b) || __builtin_add_overflow(a.units, b.units, &units)) return false;
+    if (magnitude(units) >= wide_power_of_ten(WIDE_DIGITS)) return false;
+    *sum = (Wide){units, a.scale};
+    return true;
+}
+
+int wide_compare(Wide a, Wide b) {
+    if (align(&a, &b)) return ORDER(a.units, b.units);
+    /* The one that could not be rescaled is the larger in size. */
+    return a.scale < b.scale ? ORDER(a.units, 0) : ORDER(0, b.units);
+}
+
+Wide wide_round(Wide w, int decimals, Rounding rounding) {
+    int dropped = w.scale - decimals;
+    if (dropped <= 0) return w;
+    /* Far below the last digit kept, only the sign matters. */
+    if (dropped > WIDE_DIGITS) return (Wide){rounding_carry(0, ORDER(w.units, 0), 10, rounding), decimals};
+    Int128 step = wide_power_of_ten(dropped), kept = w.units / step;
+    return (Wide){kept + rounding_carry(kept, w.units % step, step, rounding), decimals};
+}
+
+Wide wide_remainder(Wide a, Wide b) {
+    if (b.scale < a.scale && !wide_rescale(&b, a.scale)) return a;
+    Int128 rest = a.units % b.units;
+    for (int scale = a.scale; scale < b.scale; scale++) rest = rest * 10 % b.units;
+    return (Wide){rest, b.scale};
+}

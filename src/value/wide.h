@@ -1,0 +1,45 @@
+/* Decimals of up to 38 digits at any scale: what totals, comparisons and the rare cases of Number work in. */
+#pragma once
+
+#include "value/number.h"
+
+#define WIDE_DIGITS 38
+
+typedef struct {
+    Int128 units; /* the value is units / 10^scale */
+    int scale;    /* may be negative */
+} Wide;
+
+/* For exponents of 0 to WIDE_DIGITS. */
+Int128 wide_power_of_ten(int exponent);
+/* The digits in units; 0 for zero. */
+int wide_digit_count(Int128 units);
+
+/* A double gives its 15 significant digits; blank gives zero. */
+Wide wide_of_number(Number n);
+/* Exact if it has no more than 18 digits, else the nearest double. */
+Number wide_to_number(Wide w);
+double wide_to_double(Wide w);
+
+/* The same value without trailing zeros in its units. */
+Wide wide_reduce(Wide w);
+/* These two fail, rather than round, when the result would pass 38 digits. Rescaling only adds decimals. */
+MUST_USE bool wide_rescale(Wide *w, int scale);
+MUST_USE bool wide_add(Wide a, Wide b, Wide *sum);
+int wide_compare(Wide a, Wide b);
+Wide wide_round(Wide w, int decimals, Rounding rounding);
+/* For operands of up to 18 digits, and b not zero. */
+Wide wide_remainder(Wide a, Wide b);
+
+/* What rounding adds to `kept` (-1, 0 or 1), where dividing by `step` left `rest`. */
+static inline int rounding_carry(Int128 kept, Int128 rest, Int128 step, Rounding rounding) {
+    int sign = ORDER(rest, 0), past_half = ORDER(rest * sign, step - rest * sign);
+    switch (rounding) {
+    case ROUND_HALF_AWAY: return past_half >= 0 ? sign : 0;
+    case ROUND_HALF_EVEN: return past_half > 0 || (past_half == 0 && kept % 2) ? sign : 0;
+    case ROUND_DOWN: return MIN(sign, 0);
+    case ROUND_UP: return MAX(sign, 0);
+    case ROUND_TOWARD_ZERO: break;
+    }
+    return 0;
+}
