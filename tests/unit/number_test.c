@@ -1,0 +1,54 @@
+/* Holds the word-at-a-time reading and printing of numbers to the general code, and doubles to printf. */
+#include "check.h"
+#include "value/number_print.h"
+#include "value/number_read.h"
+
+#include <math.h>
+
+static void check_short_reading(void) {
+    char text[16 + PADDING];
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = "00123456789..-,/: \xAE"[random_below(random_below(4) ? 12 : 19)];
+    Str cell = {text, random_below(11)};
+    Number number;
+    Wide expected;
+    bool is_number = number_read_plain(cell, &expected);
+    if (number_read_short(cell, &number))
+        CHECK(is_number && wide_compare(wide_of_number(number), expected) == 0, "%.*s", STR_SHOWN(cell));
+    else
+        CHECK(!is_number || cell.len > 8 || memchr(cell.ptr, ' ', cell.len), "%.*s", STR_SHOWN(cell));
+}
+
+static void check_printing(Arena *arena) {
+    int64_t units =
+        (int64_t)random_below((size_t)powers_of_ten[random_below(11)]) * powers_of_ten[random_below(4)];
+    Number number = number_exact(random_below(2) ? units : -units, (int64_t)random_below(10));
+    Str fast = number_print(number, arena), slow = number_print_slowly(number, arena);
+    Wide back;
+    CHECK(str_equal(fast, slow), "%.*s, %.*s", STR_SHOWN(fast), STR_SHOWN(slow));
+    CHECK(number_read_plain(fast, &back) && wide_compare(back, wide_of_number(number)) == 0, "%.*s",
+          STR_SHOWN(fast));
+}
+
+static void check_double_digits(void) {
+    double real = (double)(random_bits() >> random_below(60)) / (double)(1 + random_below(1000)) *
+                  pow(10, (double)random_below(30) - 22);
+    char text[40];
+    Wide expected;
+    snprintf(text, sizeof text, "%.14e", real);
+    CHECK(number_read_plain(str_of(text), &expected) &&
+              wide_compare(wide_of_number(number_of_double(real)), expected) == 0,
+          "%s", text);
+}
+
+int main(void) {
+    Arena arena = {0};
+    for (int round = 0; round < 200000; round++) {
+        check_short_reading();
+        check_printing(&arena);
+        check_double_digits();
+        arena_reset(&arena);
+    }
+    arena_free(&arena);
+    return 0;
+}
