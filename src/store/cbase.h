@@ -1,0 +1,65 @@
+/* cBases: typed tables in Parquet files (docs/cbase-format.md). Any other flat Parquet file opens as one.
+ *
+ * To read, call cbase_open while binding, then cbase_scan as often as needed. To write, bind cbase_write. All
+ * that these return lasts as long as the task. store/typed_text.h converts from and to text. */
+#pragma once
+
+#include "store/column_type.h"
+
+/* Names of the table's properties that every build stores. */
+#define CBASE_BUILD_DESCRIPTION "build-description" /* the script's file name; the caller sets it */
+#define CBASE_BUILD_TIME "build-time"               /* YYYY-MM-DD hh:mm:ss */
+#define CBASE_BUILD_VERSION "build-version"
+
+typedef struct {
+    Task *task;
+    const char *name; /* for messages */
+    uint64_t size_bytes, row_count;
+    size_t column_count;
+    const char **column_names;
+    ColumnType *types;
+    bool *has_nulls; /* for each column; true if another writer's file does not say */
+    Properties properties;
+    struct ParquetFile *file;
+} Cbase;
+
+/* Reads the footer. `path` is for the system, and `name` for messages. The file is open only while it is
+ * scanned, so a task may have thousands. */
+MUST_USE Status cbase_open(Task *task, const char *path, const char *name, Cbase **cbase, Error *err);
+
+/* What a filter asks of one column. Values are cells as they travel, and strings compare by their bytes. */
+typedef struct {
+    size_t column;
+    Str least, greatest; /* both included; one of length 0 sets no bound */
+    LIST(Str) values;    /* if there are any, a value must be among them */
+    bool accepts_null;   /* a null or an unknown may pass too */
+} CbaseBound;
+
+typedef struct {
+    uint64_t first, count;
+} RowRange;
+
+/* A zeroed one reads everything. The lists must last as long as the task. */
+typedef struct {
+    /* A row group is skipped if its statistics show that no row meets all of these. The rows of the others
+     * are not tested: the caller still filters. */
+    LIST(CbaseBound) bounds;
+    /* If there are any, only these rows are read. They are in order, and do not overlap. */
+    LIST(RowRange) ranges;
+} CbaseScan;
+
+/* A source of the rows, in stored order. Only needed columns are read. Dictionary-coded ones arrive as picks,
+ * with dictionary_size set and a code of its own for null. Each row group has its own dictionary, and a later
+ * one may have the address of an earlier one. */
+TypedFlow cbase_scan(const Cbase *cbase, const char *name, CbaseScan scan);
+
+typedef struct {
+    Staging staging;
+    Properties properties;
+    const char *temp_directory; /* or NULL */
+} CbaseTarget;
+
+/* An output that stores the given columns of `rows`, and settles those whose type is undecided. Run it with
+ * flow_run; the file takes its place when the task commits. */
+MUST_USE Status cbase_write(const char *name, TypedFlow rows, Indexes columns, CbaseTarget target,
+                            Flow **output, Error *err);
