@@ -7,7 +7,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FILE *log_file;
-static bool is_quiet;
+static bool is_quiet, shows_status;
 static size_t counts[LOG_REPORT + 1];
 
 void log_set_quiet(bool quiet) {
@@ -29,6 +29,13 @@ Status log_close_file(Error *err) {
     return incomplete ? fail(err, "the log file is incomplete: a write to it failed") : OK;
 }
 
+void log_show_status(const char *line) {
+    pthread_mutex_lock(&lock);
+    if (!is_quiet && (line || shows_status)) fprintf(stderr, "\r%s\033[K", line ? line : "");
+    shows_status = line != NULL;
+    pthread_mutex_unlock(&lock);
+}
+
 static void write_line(LogLevel level, Str text) {
     Buffer line = {0};
     buffer_add(&line, level == LOG_WARNING ? STR("Warning: ")
@@ -39,6 +46,7 @@ static void write_line(LogLevel level, Str text) {
     for (size_t i = 0; i < line.len; i++)
         if ((unsigned char)line.data[i] < ' ' && !is_one_of(line.data[i], "\t\n")) line.data[i] = '?';
     buffer_add_char(&line, '\n');
+    log_show_status(NULL);
 
     pthread_mutex_lock(&lock);
     counts[level]++;

@@ -17,6 +17,8 @@ void log_line(LogLevel level, const char *format, ...) PRINTF_LIKE(2);
 /* Logs a problem as a warning or an error, with its place, object and source line. `task` may be NULL. */
 void log_problem(LogLevel level, const char *task, const Error *problem);
 size_t log_count(LogLevel level);
+/* Shows a line on the terminal that the next one replaces. NULL removes it. */
+void log_show_status(const char *line);
 
 /* "s" unless count is 1. */
 static inline const char *plural(uint64_t count) {

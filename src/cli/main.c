@@ -1,9 +1,10 @@
 #include "base/machine.h"
 #include "base/suggest.h"
 #include "cli/command.h"
+#include "cli/progress.h"
 
 #include <signal.h>
-#include <stdio.h>
+#include <unistd.h>
 
 static Status choose_command(Invocation *invocation, int *argc, char ***argv, Error *err) {
     bool is_integ = *argc > 0 && strcmp(path_name((*argv)[0]), "integ") == 0;
@@ -44,6 +45,7 @@ int main(int argc, char **argv) {
     Error err;
     ExitStatus status = EXIT_DONE;
     run_init(&invocation.run);
+    if (isatty(STDERR_FILENO)) invocation.run.session.on_progress = progress_draw;
     if (machine_init(&err) != OK || read_command_line(&invocation, argc, argv, &err) != OK) {
         log_line(LOG_ERROR, "%s\n\"penstock %s%s-help\" shows how to use it.", err.message,
                  invocation.command ? invocation.command->name : "", invocation.command ? " " : "");

@@ -119,6 +119,7 @@ Status flow_run(Flow *flow, Error *err) {
     const FlowClass *class = flow->class;
     Status status = class->run ? class->run(flow, err) : flow_pull(flow, flow->input, class->take, err);
     if (status == FAILED) error_blame(err, flow->name);
+    flow->is_exhausted = status == OK;
     return status;
 }
 

@@ -42,7 +42,8 @@ struct Flow {
     Flow *consumer;
     Take *take;
 
-    const char *verb; /* "read" or "written", if the log should give row_count */
+    bool is_exhausted; /* it ran until it had no more rows to give */
+    const char *verb;  /* "read" or "written", if the log should give row_count */
     atomic_uint_fast64_t row_count, busy_ns;
 };
 

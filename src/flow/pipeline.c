@@ -6,6 +6,7 @@
 
 /* A turn usually comes within the time one morsel takes, and waking a sleeping thread costs about as much. */
 #define SPIN_NS 300000
+#define PROGRESS_NS 100000000
 /* Room for the deepest formula in the longest chain of objects. */
 #define STACK_BYTES (16 * MIB)
 
@@ -68,6 +69,13 @@ static Status claim(Pipeline *pipeline, Worker *worker, bool *found, Error *err)
     return status;
 }
 
+static void report_progress(Task *task) {
+    uint64_t now_ns = machine_nanoseconds();
+    if (now_ns - task->progress_ns < PROGRESS_NS) return;
+    task->progress_ns = now_ns;
+    task->session->on_progress(task);
+}
+
 static void *work(void *argument) {
     Worker *worker = argument;
     Pipeline *pipeline = worker->pipeline;
@@ -80,6 +88,8 @@ static void *work(void *argument) {
         if (status == OK && found)
             status = pipeline->morsels.produce(pipeline->morsels.context, worker, &err);
         if (status != OK) stop(pipeline, worker->ticket, status, &err);
+        if (worker->index == 0 && pipeline->source->task->session->on_progress)
+            report_progress(pipeline->source->task);
         flow_charge_time(pipeline->source, worker);
     }
     return NULL;

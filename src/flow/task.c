@@ -1,6 +1,7 @@
 #include "flow/task.h"
 
 #include "base/log.h"
+#include "base/machine.h"
 #include "io/file_source.h"
 #include "value/text.h"
 
@@ -24,7 +25,9 @@ void task_init(Task *task, Session *session, const char *name) {
                    .name = name,
                    .encoding = session->encoding,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .next_ticket = 1};
+                   .next_ticket = 1,
+                   .start_ns = machine_nanoseconds()};
+    task->progress_ns = task->start_ns;
     task->workers = alloc_on_own_lines(task, session->thread_count * sizeof(Worker));
     for (size_t i = 0; i < session->thread_count; i++) task->workers[i].index = i;
 }

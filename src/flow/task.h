@@ -22,6 +22,8 @@ typedef enum {
     MODE_CHECK,   /* as preview, and only definition flows are read */
 } RunMode;
 
+struct Task;
+
 /* One run of the program. */
 typedef struct {
     RunMode mode;
@@ -33,6 +35,8 @@ typedef struct {
     PathRules paths;
     struct Rejects *rejects;
     bool has_read_stdin;
+    /* Called on the main thread about ten times a second while rows flow. May be NULL. */
+    void (*on_progress)(const struct Task *task);
 } Session;
 
 typedef struct {
@@ -56,6 +60,7 @@ typedef struct Task {
 
     Worker *workers; /* session->thread_count of them */
     uint64_t next_ticket;
+    uint64_t start_ns, progress_ns; /* when it began, and when on_progress was last called */
     /* For the progress bar. A source adds the bytes that it expects to read, if it knows, and then those it
      * reads. */
     atomic_uint_fast64_t expected_bytes, read_bytes;

@@ -1,5 +1,7 @@
 #include "run/plan.h"
 
+#include "ops/filter.h"
+
 #define MOST_OBJECTS 1000
 
 const Attribute task_attributes[] = {
@@ -14,6 +16,7 @@ const Attribute task_attributes[] = {
 };
 
 void plan_report(Plan *plan, LogLevel level, const Error *problem) {
+    if (plan->is_onlooking) return;
     plan->has_failed |= level == LOG_ERROR;
     run_report(plan->run, level, plan->task.name, problem);
 }
@@ -46,7 +49,7 @@ static Status read_task_settings(Plan *plan, Error *err) {
 
 Status plan_open(Plan *plan, Run *run, const ScriptObject *task) {
     static const Node empty = {.kind = NODE_BLOCK};
-    *plan = (Plan){.run = run, .object = task};
+    *plan = (Plan){.run = run, .object = task, .input_row_limit = SIZE_MAX};
     task_init(&plan->task, &run->session, task ? task->name : NULL);
     /* Text is read as plain bytes until the objects have said what it is. */
     plan->task.encoding = (Encoding){0};
@@ -132,7 +135,7 @@ static Status follow_link(Plan *plan, const Setting *link, Error *err) {
         return fail(err, "the objects form a cycle: \"%s\" would read its own rows", target->name);
     if (source->type && source->type->is_action)
         return fail(err, "\"%s\" is a process that gives no rows", target->name);
-    source->consumer_count++;
+    source->consumer_count += !plan->is_onlooking;
     return OK;
 }
 
@@ -197,19 +200,26 @@ Status plan_settle(Plan *plan) {
     return plan->has_failed && task->session->mode != MODE_CHECK ? FAILED : OK;
 }
 
-static Status bind_object(Plan *plan, PlannedObject *planned, Error *err) {
-    Task *task = &plan->task;
-    const char *name = planned->object->name;
+Status plan_bind_links(Plan *plan, PlannedObject *planned, Error *err) {
     for (size_t i = 0; i < planned->links.count; i++) {
         Setting *link = planned->links.items[i];
         TRY(plan_bind(plan, find_planned(plan, link_target(plan, link)), &link->flow, err));
     }
+    return OK;
+}
+
+static Status bind_object(Plan *plan, PlannedObject *planned, Error *err) {
+    Task *task = &plan->task;
+    const char *name = planned->object->name;
+    TRY(plan_bind_links(plan, planned, err));
     if (planned->type) {
         task->is_binding = true;
         Status status =
             object_bind(planned->kind, planned->type,
                         (Binding){task, &plan->run->host, name, planned->settings}, &planned->flow, err);
         task->is_binding = false;
+        if (status == OK && planned->kind == KIND_INPUT && plan->input_row_limit != SIZE_MAX)
+            planned->flow = limit_new(planned->flow, name, plan->input_row_limit);
         if (status == OK) return OK;
         error_blame(err, name);
         if (task->session->mode != MODE_CHECK) return status;

@@ -28,6 +28,8 @@ typedef struct {
     const Settings *settings;
     LIST(PlannedObject *) objects;
     bool has_failed;
+    bool is_onlooking;      /* objects included now will not run: their problems and links do not count */
+    size_t input_row_limit; /* SIZE_MAX except in a preview */
 } Plan;
 
 extern const Attribute task_attributes[];
@@ -41,5 +43,7 @@ PlannedObject *plan_include(Plan *plan, const ScriptObject *object);
 MUST_USE Status plan_settle(Plan *plan);
 /* Under `check`, an object that fails is reported and gives a flow of unknown columns. */
 MUST_USE Status plan_bind(Plan *plan, PlannedObject *planned, Flow **flow, Error *err);
+/* Binds only the flows that the object reads. */
+MUST_USE Status plan_bind_links(Plan *plan, PlannedObject *planned, Error *err);
 void plan_report(Plan *plan, LogLevel level, const Error *problem);
 void plan_close(Plan *plan);

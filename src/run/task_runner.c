@@ -117,7 +117,7 @@ static Status execute(Plan *plan) {
 
 Status task_runner_execute(Run *run, const ScriptObject *task) {
     const bool is_real = run->session.mode == MODE_RUN;
-    const uint64_t start_ns = machine_nanoseconds();
+
     Plan plan;
     Status status = plan_open(&plan, run, task);
     const bool is_disabled = status == OK && settings_boolean(plan.settings, "disable");
@@ -132,6 +132,6 @@ Status task_runner_execute(Run *run, const ScriptObject *task) {
     if (is_real && status == FAILED) log_line(LOG_REPORT, "Task \"%s\" failed", task->name);
     if (is_real && status == OK)
         log_line(LOG_PROGRESS, "Task \"%s\" completed (%.2f s)", task->name,
-                 (double)(machine_nanoseconds() - start_ns) / 1e9);
+                 (double)(machine_nanoseconds() - plan.task.start_ns) / 1e9);
     return status;
 }

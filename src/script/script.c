@@ -31,8 +31,12 @@ void script_explain_missing(const Script *script, const char *types, const char 
     for (size_t i = 0; i < script->objects.count; i++)
         if (strstr(types, script->objects.items[i]->type))
             suggestion_offer(&suggestion, str_of(script->objects.items[i]->name));
-    error_set(err, "there is no %.4s%s%s object named \"%s\"", types, types[4] ? " or " : "",
-              types[4] ? types + 5 : "", name);
+    error_set(err, "there is no ");
+    for (Str rest = str_of(types); rest.len;) {
+        Str type = str_take_until(&rest, '|');
+        error_append(err, "%.*s%s", STR_SHOWN(type), rest.len ? " or " : "");
+    }
+    error_append(err, " object named \"%s\"", name);
     suggestion_append(&suggestion, err);
 }
 

@@ -72,6 +72,10 @@ bool text_char_is_alphanumeric(int32_t character) {
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ND;
 }
 
+size_t text_char_width(int32_t character) {
+    return (size_t)utf8proc_charwidth(character);
+}
+
 Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena) {
     char *start = arena_reserve(arena, 2 * text.len), *to = start; /* two bytes can map to three */
     while (text.len) to = text_put_char(to, text_char_to_case(text_take_char(&text), wanted));

@@ -24,6 +24,8 @@ typedef enum { CASE_LOWER, CASE_UPPER } LetterCase;
 
 int32_t text_char_to_case(int32_t character, LetterCase wanted);
 bool text_char_is_alphanumeric(int32_t character);
+/* The cells that it takes on a terminal. */
+size_t text_char_width(int32_t character);
 Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena);
 
 /* Maps padded text one character at a time. Folding for a comparison is mapping to CASE_LOWER. */
