@@ -31,6 +31,7 @@ static bool is_open_as(int fd, const char *path) {
 
 static Status write_staged(ByteSink *self, Str bytes, Error *err) {
     StagedFile *file = (StagedFile *)self;
+    if (file->staging.elsewhere) return sink_write(file->staging.elsewhere, bytes, err);
     TRY(descriptor_write(file->fd, bytes, self->name, err));
     file->size_bytes += bytes.len;
     if (file->target && file->size_bytes - file->flushing_bytes >= FLUSH_STEP_BYTES) {
@@ -133,9 +134,8 @@ static Status ask_lead_in(StagedFile *file, bool starts_file, Buffer *bytes, Err
     return status;
 }
 
-Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
-    *file = (StagedFile){.sink = {.write = write_staged, .name = staging.name}, .staging = staging, .fd = -1};
-    const char *path = staging.path;
+static Status open_descriptor(StagedFile *file, Error *err) {
+    const char *path = file->staging.path;
     bool is_device_name = path && (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0);
     if (!path || (is_device_name && is_open_as(STDOUT_FILENO, path)))
         file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -145,8 +145,12 @@ Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
         file->fd = open(path, O_WRONLY | O_CLOEXEC);
     else
         TRY(open_beside_target(file, err));
-    if (file->fd < 0) return fail_errno(err, "cannot write %s", staging.name);
+    return file->fd < 0 ? fail_errno(err, "cannot write %s", file->sink.name) : OK;
+}
 
+Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
+    *file = (StagedFile){.sink = {.write = write_staged, .name = staging.name}, .staging = staging, .fd = -1};
+    if (!staging.elsewhere) TRY(open_descriptor(file, err));
     Buffer lead_in = {0};
     file->starts_file = !staging.append || !file->target || !has_contents(file->target);
     Status status = ask_lead_in(file, file->starts_file, &lead_in, err);

@@ -22,6 +22,7 @@ typedef struct {
     bool is_private; /* a new file gets mode 0600 */
     LeadIn *lead_in; /* may be NULL */
     void *context;
+    ByteSink *elsewhere; /* if not NULL, takes the bytes in place of a file */
 } Staging;
 
 typedef struct {
