@@ -28,6 +28,8 @@ const Attribute parm_attributes[] = {
 };
 
 void parameters_free(Parameters *parameters) {
+    for (size_t i = 0; i < parameters->declared.count; i++)
+        arena_free(&parameters->declared.items[i]->value.arena);
     arena_free(&parameters->arena);
 }
 
@@ -45,6 +47,15 @@ void parameters_explain_unknown(const Parameters *parameters, Str name, Error *e
     suggestion_append(&suggestion, err);
 }
 
+size_t parameter_reference_length(Str text, Str *name) {
+    const char *closing = text.ptr[1] == '(' ? memchr(text.ptr, ')', text.len) : NULL;
+    if (closing) return *name = str_between(text.ptr + 2, closing), name->len + 3;
+    *name = (Str){text.ptr + 1, 0};
+    while (name->len + 1 < text.len && is_word_char(name->ptr[name->len]) && !is_digit(name->ptr[0]))
+        name->len++;
+    return name->len ? name->len + 1 : 0;
+}
+
 static bool fits_type(ParameterType type, Str *text) {
     if (type == PARAMETER_STRING || type == PARAMETER_ARRAY) return true;
     Str trimmed = str_trim_white(*text);
@@ -60,7 +71,8 @@ static bool fits_type(ParameterType type, Str *text) {
     return type == PARAMETER_INT ? setting_read_integer(*text, &whole) : number_read_plain(*text, &number);
 }
 
-Status parameter_set(Parameters *parameters, Parameter *parameter, Str text, Origin origin, Error *err) {
+Status parameter_value_of_text(const Parameter *parameter, Str text, Origin origin, ParameterValue *value,
+                               Error *err) {
     static const char *const wanted[] = {[PARAMETER_INT] = "a whole number",
                                          [PARAMETER_DOUBLE] = "a number",
                                          [PARAMETER_BOOLEAN] = "true or false",
@@ -70,7 +82,33 @@ Status parameter_set(Parameters *parameters, Parameter *parameter, Str text, Ori
     if (!fits_type(parameter->type, &text))
         return fail(err, "parameter \"%s\" takes %s, not \"%.*s\"", parameter->name, wanted[parameter->type],
                     STR_SHOWN(text));
-    parameter->value = (ParameterValue){.origin = origin, .text = arena_copy(&parameters->arena, text)};
+    *value = (ParameterValue){.origin = origin};
+    value->text = arena_copy(&value->arena, text);
+    return OK;
+}
+
+ParameterValue parameter_value_of_elements(Texts elements, Origin origin) {
+    ParameterValue value = {.origin = origin, .text = STR_BLANK, .has_elements = true};
+    for (size_t i = 0; i < elements.count; i++)
+        LIST_PUSH(&value.arena, value.elements, arena_copy(&value.arena, elements.items[i]));
+    return value;
+}
+
+ParameterValue parameter_value_take(ParameterValue *value) {
+    ParameterValue taken = *value;
+    *value = (ParameterValue){.text = STR_BLANK};
+    return taken;
+}
+
+void parameter_replace(Parameter *parameter, ParameterValue *value) {
+    arena_free(&parameter->value.arena);
+    parameter->value = parameter_value_take(value);
+}
+
+Status parameter_set(Parameter *parameter, Str text, Origin origin, Error *err) {
+    ParameterValue value;
+    TRY(parameter_value_of_text(parameter, text, origin, &value, err));
+    parameter_replace(parameter, &value);
     return OK;
 }
 
@@ -110,8 +148,7 @@ static Status set_default(Parameters *parameters, Parameter *parameter, const Se
     Names texts = given ? setting_strings(given, &parameters->arena) : (Names){0};
     if (texts.count > 1)
         return fail(err, "parameter \"%s\" is not an array, but its default is", parameter->name);
-    return parameter_set(parameters, parameter, texts.count ? str_of(texts.items[0]) : STR_BLANK, FROM_SCRIPT,
-                         err);
+    return parameter_set(parameter, texts.count ? str_of(texts.items[0]) : STR_BLANK, FROM_SCRIPT, err);
 }
 
 static const char *outside_value(Parameters *parameters, const char *name, const char *variable) {
@@ -127,10 +164,9 @@ static Status apply_outside_values(Parameters *parameters, Parameter *parameter,
                                    Error *err) {
     for (size_t i = parameters->definitions.count; i-- > 0;)
         if (parameters_find(parameters, parameters->definitions.items[i].name) == parameter)
-            return parameter_set(parameters, parameter, parameters->definitions.items[i].value, FROM_OUTSIDE,
-                                 err);
+            return parameter_set(parameter, parameters->definitions.items[i].value, FROM_OUTSIDE, err);
     const char *value = outside_value(parameters, parameter->name, variable);
-    return value ? parameter_set(parameters, parameter, str_of(value), FROM_OUTSIDE, err) : OK;
+    return value ? parameter_set(parameter, str_of(value), FROM_OUTSIDE, err) : OK;
 }
 
 static Status declare(Parameters *parameters, const Settings *declaration, Error *err) {
