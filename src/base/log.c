@@ -7,11 +7,16 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FILE *log_file;
+static LogListener *log_listener;
 static bool is_quiet, shows_status;
 static size_t counts[LOG_REPORT + 1];
 
 void log_set_quiet(bool quiet) {
     is_quiet = quiet;
+}
+
+void log_set_listener(LogListener *listener) {
+    log_listener = listener;
 }
 
 Status log_open_file(const char *path, Error *err) {
@@ -36,7 +41,7 @@ void log_show_status(const char *line) {
     pthread_mutex_unlock(&lock);
 }
 
-static void write_line(LogLevel level, Str text) {
+static void write_line(LogLevel level, const char *task, const Error *problem, Str text) {
     Buffer line = {0};
     buffer_add(&line, level == LOG_WARNING ? STR("Warning: ")
                       : level == LOG_ERROR ? STR("Error: ")
@@ -50,7 +55,10 @@ static void write_line(LogLevel level, Str text) {
 
     pthread_mutex_lock(&lock);
     counts[level]++;
-    if (level != LOG_PROGRESS || !is_quiet) fwrite(line.data, 1, line.len, stderr);
+    if (log_listener)
+        log_listener(level, task, problem, (Str){line.data, line.len - 1});
+    else if (level != LOG_PROGRESS || !is_quiet)
+        fwrite(line.data, 1, line.len, stderr);
     if (log_file) fwrite(line.data, 1, line.len, log_file);
     pthread_mutex_unlock(&lock);
     buffer_free(&line);
@@ -62,7 +70,7 @@ void log_line(LogLevel level, const char *format, ...) {
     va_start(args, format);
     buffer_vprintf(&text, format, args);
     va_end(args);
-    write_line(level, buffer_text(&text));
+    write_line(level, NULL, NULL, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -72,7 +80,7 @@ void log_problem(LogLevel level, const char *task, const Error *problem) {
     if (task) buffer_printf(&text, "task \"%s\"%s ", task, problem->object[0] ? "," : ":");
     if (problem->object[0]) buffer_printf(&text, "object \"%s\": ", problem->object);
     buffer_printf(&text, "%s%s%s", problem->message, problem->excerpt[0] ? "\n" : "", problem->excerpt);
-    write_line(level, buffer_text(&text));
+    write_line(level, task, problem, buffer_text(&text));
     buffer_free(&text);
 }
 

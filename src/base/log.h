@@ -13,6 +13,10 @@ MUST_USE Status log_open_file(const char *path, Error *err);
 /* Fails if any line could not be written to the log file. */
 MUST_USE Status log_close_file(Error *err);
 
+/* Receives every line, masked, in place of standard error. `task` and `problem` are NULL for a plain line. */
+typedef void LogListener(LogLevel level, const char *task, const Error *problem, Str line);
+void log_set_listener(LogListener *listener);
+
 void log_line(LogLevel level, const char *format, ...) PRINTF_LIKE(2);
 /* Logs a problem as a warning or an error, with its place, object and source line. `task` may be NULL. */
 void log_problem(LogLevel level, const char *task, const Error *problem);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "io/append_journal.h"
 #include "io/descriptor.h"
+#include "io/fence.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -56,6 +57,7 @@ Status file_source_adopt(int fd, const char *name, ByteSource **source, Error *e
 }
 
 Status file_source_open(const char *path, const char *name, ByteSource **source, Error *err) {
+    TRY(fence_check(path, name, err));
     TRY(append_journal_recover(path, err));
     return file_source_adopt(open(path, O_RDONLY | O_CLOEXEC), name, source, err);
 }

@@ -1,6 +1,7 @@
 #include "io/path.h"
 
 #include "base/hash.h"
+#include "io/fence.h"
 #include "value/text.h"
 
 #include <dirent.h>
@@ -93,8 +94,8 @@ static const char *base_in_project(const PathRules *rules, Arena *arena) {
     return rest ? path_join("/", rest, arena) : NULL;
 }
 
-Status path_resolve(const PathRules *rules, const char *spelling, Arena *arena, const char **path,
-                    Error *err) {
+static Status resolve(const PathRules *rules, const char *spelling, Arena *arena, const char **path,
+                      Error *err) {
     if (!spelling[0]) return fail(err, "a file name is blank");
     const char *slashed = with_slashes(spelling, arena), *normal = path_normalize(slashed, arena);
     *path = through_alias(rules, normal, arena);
@@ -117,6 +118,12 @@ Status path_resolve(const PathRules *rules, const char *spelling, Arena *arena, 
     *path = through_alias(rules, normal, arena);
     if (!*path) *path = path_join(project, normal + 1, arena);
     return OK;
+}
+
+Status path_resolve(const PathRules *rules, const char *spelling, Arena *arena, const char **path,
+                    Error *err) {
+    TRY(resolve(rules, spelling, arena, path, err));
+    return fence_check(*path, spelling, err);
 }
 
 static const char *only_name_like(const char *directory, Str wanted, Arena *arena) {
