@@ -1,4 +1,5 @@
 """Sort, join, squash, lookup and arithmetic against naive models, on seeded random tables, in and out of memory."""
+import datetime
 import decimal
 import itertools
 import random
@@ -119,6 +120,27 @@ class Totals(OperatorTest):
                 deviation = statistics.stdev(numbers) if len(numbers) > 1 else 0
                 for text, exact in zip(row[5:7], (deviation, sum(numbers) / len(numbers))):
                     self.assertLessEqual(abs(Decimal(text) - exact), abs(exact) * Decimal("1e-14"))
+
+    def test_named_aggregates(self):
+        rng = random.Random(9)
+        wanted = [("min", "n"), ("max", "n"), ("median", "n"), ("count", "n"), ("count_distinct", "k"), ("min", "k"),
+                  ("first", "id"), ("last", "id"), ("max", "day")]
+        aggregates = ", ".join(f"{{ name = a{n}, function = {f}, column = {c} }}" for n, (f, c) in enumerate(wanted))
+        for _ in range(40):
+            table, groups = [["k", "c", "n", "id", "day"]], {}
+            for row in random_table(rng, [], 3)[1:]:
+                day = datetime.date(2024, 1, 1) + datetime.timedelta(rng.randrange(5000))
+                table.append(["k" + row[0], *row[1:], day.strftime("%d %b %Y")])
+                groups.setdefault(row[1], []).append([*table[-1], day])
+            expected = []
+            for key, rows in groups.items():
+                numbers = sorted((Decimal(row[2]), row[2]) for row in rows if row[2])
+                figures = [numbers[0][1], numbers[-1][1], printed(statistics.median(n for n, _ in numbers))] \
+                    if numbers else ["", "", ""]
+                expected.append([key, *figures, str(len(numbers)), str(len({row[0] for row in rows})),
+                                 min(row[0] for row in rows), rows[0][3], rows[-1][3], max(rows, key=lambda row: row[5])[4]])
+            self.assertEqual(self.apply(rng, f'''process_type = "squash", input = "l", dimensions = c,
+                aggregates = {{ {aggregates} }}''', table), expected)
 
     def test_a_million_dimes_total_exactly(self):
         self.write("in.csv", "amt\n" + "0.10\n" * 1000000)

@@ -12,6 +12,7 @@ static void add(Error *err, const char *format, va_list args) {
 static void clear(Error *err) {
     err->message[0] = err->object[0] = err->place[0] = err->excerpt[0] = '\0';
     err->row = NO_ROW;
+    err->is_bad_cell = false;
 }
 
 #define ADD_FORMATTED(err, format) \

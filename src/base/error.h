@@ -21,6 +21,7 @@ typedef struct {
     char place[320];   /* file:line:column in a script, or empty */
     char excerpt[512]; /* the source line at that place with a caret under it, or empty */
     size_t row;        /* the row of the current batch at fault, or NO_ROW */
+    bool is_bad_cell;  /* a cell is no number or date, so its row could be set aside */
 } Error;
 
 #define TRY(call)                                  \

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "base/synonyms.h"
+
 #include <stdio.h>
 
 #define COMMAND(name) extern const Command name;
@@ -47,6 +49,17 @@ ExitStatus command_fail(Invocation *invocation, const Error *err) {
     return EXIT_FAILED;
 }
 
+static Status find_resumption(Invocation *invocation, const ScriptObject *const *targets, Error *err) {
+    Run *run = &invocation->run;
+    const char *name = options_last(invocation, "from");
+    if (!name) return OK;
+    TRY(run_find(run, script_find(&run->script, "TASK", name) ? "TASK" : "TASK|TSKL", name, &run->resumes_at,
+                 err));
+    for (size_t i = 0; i < invocation->targets.count; i++)
+        if (run_reaches(run, targets[i], run->resumes_at)) return OK;
+    return fail(err, "-from: \"%s\" is not among the tasks that would run", name);
+}
+
 ExitStatus command_run_script(Invocation *invocation) {
     Run *run = &invocation->run;
     Error err;
@@ -59,8 +72,10 @@ ExitStatus command_run_script(Invocation *invocation) {
         if (run_find(run, invocation->targets.items[i].type, invocation->targets.items[i].name, &objects[i],
                      &err) != OK)
             return command_fail(invocation, &err);
+    if (find_resumption(invocation, objects, &err) != OK) return command_fail(invocation, &err);
     Status status = OK;
     for (size_t i = 0; i < count && (status == OK || run->session.mode == MODE_CHECK); i++)
         status = run_execute(run, objects[i]);
+    if (run->session.mode == MODE_CHECK) fputs(synonyms_draft().ptr, stdout);
     return run_finish(run);
 }

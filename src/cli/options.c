@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "base/suggest.h"
+#include "base/synonyms.h"
 #include "cli/command.h"
 #include "io/file_source.h"
 
@@ -78,13 +78,22 @@ Status options_define(Invocation *invocation, const char *value, Error *err) {
     return add_definition(invocation, str_of(value), invocation->run.parameters.definitions.count, err);
 }
 
-static Status read_parmfile(Invocation *invocation, const char *path, Error *err) {
-    Arena *arena = &invocation->run.arena;
-    Str rest;
+static Status read_text(const char *path, Arena *arena, Str *text, Error *err) {
     Encoding signed_as = {0};
-    TRY(file_read_all(path, LONGEST_VALUE_BYTES, arena, &rest, err));
-    rest = str_skip(rest, encoding_of_signature(rest, &signed_as));
-    TRY(encoding_decode(signed_as, rest, path, arena, &rest, err));
+    TRY(file_read_all(path, LONGEST_VALUE_BYTES, arena, text, err));
+    *text = str_skip(*text, encoding_of_signature(*text, &signed_as));
+    return encoding_decode(signed_as, *text, path, arena, text, err);
+}
+
+static Status read_synonyms(Invocation *invocation, const char *path, Error *err) {
+    Str text;
+    TRY(read_text(path, &invocation->run.arena, &text, err));
+    return synonyms_load(text, path, err);
+}
+
+static Status read_parmfile(Invocation *invocation, const char *path, Error *err) {
+    Str rest;
+    TRY(read_text(path, &invocation->run.arena, &rest, err));
     for (size_t number = 1; rest.len; number++) {
         Str line = str_take_line(&rest), trimmed = str_trim_white(line);
         if (!trimmed.len || trimmed.ptr[0] == '#' || str_starts_with(trimmed, STR("//"))) continue;
@@ -132,6 +141,7 @@ const Option script_options[] = {
     {"parmfile", "FILE", "Sets parameters from lines of NAME=VALUE.", read_parmfile},
     {"task", "NAME", "Runs this task in place of the list Main. May be repeated.", add_task},
     {"tasklist", "NAME", "The same for a task list.", add_task_list},
+    {"synonyms", "FILE", "Maps other names of attributes, functions and types to ours.", read_synonyms},
     {.includes = session_options},
     {0},
 };
@@ -153,6 +163,11 @@ Names options_given(Invocation *invocation, const char *name) {
         if (strcmp(invocation->given.items[i].name, name) == 0)
             LIST_PUSH(&invocation->run.arena, values, invocation->given.items[i].value);
     return values;
+}
+
+const char *options_last(Invocation *invocation, const char *name) {
+    Names values = options_given(invocation, name);
+    return values.count ? values.items[values.count - 1] : NULL;
 }
 
 /* Takes the option at argv[*at], and its value. */
@@ -197,8 +212,7 @@ Status options_parse(Invocation *invocation, const Option *options, int argc, ch
         else
             TRY(take_option(invocation, options, argc, argv, &at, err));
     }
-    Names rejects = options_given(invocation, "rejects");
-    invocation->rejects_path = rejects.count ? rejects.items[rejects.count - 1] : NULL;
+    invocation->rejects_path = options_last(invocation, "rejects");
     invocation->run.session.ignore_unknown = options_given(invocation, "ignore_unknown").count > 0;
     invocation->run.session.profile = options_given(invocation, "profile").count > 0;
     log_set_quiet(options_given(invocation, "quiet").count > 0);

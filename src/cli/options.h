@@ -38,6 +38,8 @@ MUST_USE Status options_parse(Invocation *invocation, const Option *options, int
                               Error *err);
 /* The values given for an option, in order; "" for one that takes none. */
 Names options_given(Invocation *invocation, const char *name);
+/* The last of them, or NULL. */
+const char *options_last(Invocation *invocation, const char *name);
 /* Reads a whole number from `least` to `most`, for the option `name`. */
 MUST_USE Status options_read_count(const char *name, const char *value, size_t least, size_t most,
                                    size_t *count, Error *err);

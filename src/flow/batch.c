@@ -47,13 +47,17 @@ Batch batch_keep(const Batch *batch, const uint8_t *flags, bool wanted) {
     return count == batch->row_count ? *batch : batch_pick(batch, rows, count);
 }
 
-void batch_locate_error(const Batch *batch, Error *err) {
-    size_t row = err->row;
-    if (row == NO_ROW) return;
+uint64_t batch_source_row(const Batch *batch, size_t row, const char **source_name) {
     for (; batch->parent; batch = batch->parent) row = batch->parent_rows[row];
-    if (batch->source_name)
-        error_prepend(err, "row %llu of \"%s\": ", (unsigned long long)batch->rows_before + row + 1,
-                      batch->source_name);
+    *source_name = batch->source_name ? batch->source_name : "";
+    return batch->rows_before + row + 1;
+}
+
+void batch_locate_error(const Batch *batch, Error *err) {
+    if (err->row == NO_ROW) return;
+    const char *source;
+    uint64_t number = batch_source_row(batch, err->row, &source);
+    if (source[0]) error_prepend(err, "row %llu of \"%s\": ", (unsigned long long)number, source);
     err->row = NO_ROW;
 }
 

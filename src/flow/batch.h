@@ -32,6 +32,8 @@ Batch batch_head(const Batch *batch, size_t row_count);
 Batch batch_keep(const Batch *batch, const uint8_t *flags, bool wanted);
 /* Writes the indexes of the flags that are `wanted`, and returns their count. */
 size_t flags_to_rows(const uint8_t *flags, size_t count, bool wanted, uint32_t *rows);
+/* The number, from 1, that a row had in its source, and that source's name. */
+uint64_t batch_source_row(const Batch *batch, size_t row, const char **source_name);
 /* Says which row of its source err->row is, in the message. */
 COLD void batch_locate_error(const Batch *batch, Error *err);
 

@@ -164,6 +164,15 @@ Status flow_fail_at_earliest_row(Flow *self, const Batch *batch, Take *take, Err
     return status == OK ? FAILED : status;
 }
 
+uint64_t flows_count_rows(const Task *task, bool of_inputs) {
+    uint64_t rows = 0;
+    for (size_t i = 0; i < task->flows.count; i++) {
+        const Flow *flow = task->flows.items[i];
+        if (flow->verb && (flow->input == NULL) == of_inputs) rows += flow->row_count;
+    }
+    return rows;
+}
+
 static Status produce_nothing(Flow *self, Error *err) {
     (void)self, (void)err;
     return OK;

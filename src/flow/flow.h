@@ -98,6 +98,9 @@ MUST_USE Status flow_fail_at_earliest_row(Flow *self, const Batch *batch, Take *
 /* Charges the time since the worker's last charge to the flow, under -profile. */
 void flow_charge_time(Flow *flow, Worker *worker);
 
+/* The rows that the task's inputs have read so far, or that its output has taken. */
+uint64_t flows_count_rows(const Task *task, bool of_inputs);
+
 /* A source with no rows and an open schema. */
 Flow *flow_new_unknown(Task *task, const char *name);
 

@@ -42,13 +42,22 @@ Status task_commit(Task *task, Error *err) {
     return OK;
 }
 
-void task_free(Task *task) {
+double task_seconds(const Task *task) {
+    return (double)(machine_nanoseconds() - task->start_ns) / 1e9;
+}
+
+void task_log_warning_totals(Task *task) {
     for (size_t i = 0; i < task->warnings.count; i++) {
         const WarningKind *kind = &task->warnings.items[i];
         if (kind->count > MOST_WARNINGS_OF_A_KIND)
             log_line(LOG_REPORT, "  %s: %llu warnings of one kind, of which the first %d are shown",
                      kind->object, (unsigned long long)kind->count, MOST_WARNINGS_OF_A_KIND);
     }
+    task->warnings.count = 0;
+}
+
+void task_free(Task *task) {
+    task_log_warning_totals(task);
     for (size_t i = task->endings.count; i-- > 0;)
         if (task->endings.items[i].release) task->endings.items[i].release(task->endings.items[i].subject);
     for (size_t i = 0; i < task->session->thread_count; i++) arena_free(&task->workers[i].arena);

@@ -35,7 +35,8 @@ typedef struct {
     PathRules paths;
     struct Rejects *rejects;
     bool has_read_stdin;
-    /* Called on the main thread about ten times a second while rows flow. May be NULL. */
+    /* Called on the main thread about ten times a second while rows flow, and when they have all flowed. May
+     * be NULL. */
     void (*on_progress)(const struct Task *task);
 } Session;
 
@@ -75,6 +76,8 @@ typedef struct Task {
 void task_init(Task *task, Session *session, const char *name);
 MUST_USE Status task_commit(Task *task, Error *err);
 void task_free(Task *task);
+/* Since it began. */
+double task_seconds(const Task *task);
 
 /* What to do with something when the task ends. Any step may be NULL. All prepare before any commits, so that
  * a full disk is met while every output is still as it was. Release comes in any case, last registered first.
@@ -109,6 +112,9 @@ MUST_USE Status task_read_text_file(Task *task, const char *spelling, Encoding s
 
 /* Logs a warning; after 20 with one object and format, they are only counted. Safe from a worker. */
 void task_warn(Task *task, const char *object, const char *format, ...) PRINTF_LIKE(3);
+
+/* Says how many there were of the kinds that were cut short. task_free does this, if nobody has. */
+void task_log_warning_totals(Task *task);
 
 /* Where bytes pass unconverted, a file in UTF-8 and one that is not could never match. Tell the task of each
  * file that is not plain ASCII, and it fails when it has seen both kinds. Safe from a worker. */

@@ -78,15 +78,16 @@ Status reject_limit_parse(const char *text, RejectLimit *limit, Error *err) {
 }
 
 void reject_warn(Task *task, const Reject *reject) {
-    task_warn(task, reject->object, "%s (%s, line %llu)", reject->reason, reject->file,
-              (unsigned long long)reject->line);
+    task_warn(task, reject->object, "%s (%s, %s %llu)", reject->reason, reject->file,
+              reject->counts_rows ? "row" : "line", (unsigned long long)reject->line);
 }
 
 static void add_row(Buffer *out, const char *task_name, const Reject *reject) {
     Buffer file = {0};
-    char line[24];
+    char line[32];
     secret_mask(str_of(reject->file), &file);
-    snprintf(line, sizeof line, "%llu", (unsigned long long)reject->line);
+    snprintf(line, sizeof line, "%s%llu", reject->counts_rows ? "row " : "",
+             (unsigned long long)reject->line);
     Str cells[] = {str_of(task_name), str_of(reject->object), buffer_text(&file),
                    str_of(line),      str_of(reject->reason), reject->text};
     DelimitedStyle style = delimited_style_default();

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t line;
     const char *reason;
     Str text;
+    bool counts_rows; /* `file` is an object, and `line` the number of one of its rows */
 } Reject;
 
 /* A zeroed limit is the default: more than 10 rows and more than 5% of all is too many. */

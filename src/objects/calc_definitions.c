@@ -1,7 +1,9 @@
 #include "objects/calc_definitions.h"
 
 #include "expr/calc_parser.h"
+#include "expr/evaluate.h"
 #include "flow/table.h"
+#include "objects/dirty_cells.h"
 #include "ops/compute.h"
 
 enum { NAME, VALUE, PERSISTENT, INITIAL_VALUE, UPDATE, PART_COUNT };
@@ -145,7 +147,37 @@ static Status resolve(CalcNames *self, Str name, Expr **expr, Error *err) {
     return OK;
 }
 
+/* What on_error tries on each row: all that is sure to be evaluated, and does not depend on the rows before.
+ */
+typedef struct {
+    const Program *program;
+    Exprs parts;
+} CalcTrial;
+
+static void collect_parts(CalcTrial *trial, Expr *expr, bool *is_seen) {
+    if (is_seen[expr->id]) return;
+    is_seen[expr->id] = true;
+    if (!(expr->traits & (TRAIT_IN_ORDER | TRAIT_COUNTS_ROWS))) {
+        LIST_PUSH(&trial->program->task->arena, trial->parts, expr);
+        return;
+    }
+    for (size_t i = 0; i < (expr->kind == EXPR_CHOICE ? 1 : expr->args.count); i++)
+        collect_parts(trial, expr->args.items[i], is_seen);
+}
+
+static Status try_parts(void *context, Batch *batch, Error *err) {
+    const CalcTrial *trial = context;
+    Evaluation evaluation = evaluation_begin(trial->program, batch);
+    Column ignored;
+    for (size_t i = 0; i < trial->parts.count; i++)
+        TRY(evaluate(&evaluation, trial->parts.items[i], &ignored, err));
+    return OK;
+}
+
 Status calc_definitions_bind(const Binding *binding, Flow *list, Flow **flow, Error *err) {
+    Arena *arena = &binding->task->arena;
+    CalcTrial *trial = ARENA_NEW(arena, CalcTrial);
+    TRY(dirty_cells_bind(binding, try_parts, trial, flow, err));
     Definitions definitions = {
         .names.resolve = resolve, .binding = binding, .program = program_new(*flow, binding->name)};
     definitions.names.defined = &definitions.defined;
@@ -159,6 +191,10 @@ Status calc_definitions_bind(const Binding *binding, Flow *list, Flow **flow, Er
     if (is_unknown) (*flow)->schema.is_open = true;
     for (size_t i = 0; i < definitions.formulas.count; i++)
         TRY(binding_tolerate(binding, compile(&definitions, i, err), err));
+    trial->program = definitions.program;
+    bool *is_seen = ARENA_ZEROED(arena, bool, definitions.program->nodes.count);
+    for (size_t i = 0; i < definitions.order.count && dirty_cells_are_set_aside(binding->settings); i++)
+        collect_parts(trial, definitions.formulas.items[definitions.order.items[i]].expr, is_seen);
     *flow = compute_new(definitions.program, definitions.formulas.items, definitions.order);
     return OK;
 }

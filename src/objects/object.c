@@ -1,9 +1,11 @@
 #include "objects/object.h"
 
-#include "base/suggest.h"
+#include "base/synonyms.h"
 #include "objects/column_shaping.h"
 #include "objects/tracing.h"
 #include "ops/filter.h"
+#include "ops/nulls.h"
+#include "ops/row_floor.h"
 
 #define OBJECT(name) extern const ObjectType name;
 #include "input_types.inc"
@@ -48,6 +50,7 @@ static const Attribute input_attributes[] = {
      "The character encoding: auto, utf-8, latin1, unicode, unicode-le, unicode-be, gb18030 or any iconv "
      "name.",
      .fallback = "auto"},
+    {"nulls", AS_STRINGS, "Texts, such as \"NULL\", that are read as blank. Case counts."},
     {.includes = column_shaping_attributes},
     {.includes = trace_after_attributes},
     {0},
@@ -66,14 +69,22 @@ static const Attribute output_attributes[] = {
     {.includes = single_input_attributes},
     {"columns", AS_STRINGS, "The columns to write, in this order; by default all."},
     {"remove_columns", AS_STRINGS, "Columns to leave out."},
+    {"min_rows", AS_INTEGER,
+     "Fails the task if there are fewer rows than this, which leaves the old file or table as it was."},
     {0},
 };
 
-const ObjectType *object_type_find(ObjectKind kind, const char *name) {
+static const ObjectType *find_type(ObjectKind kind, const char *name) {
     for (const ObjectType *const *type = object_kinds[kind].types; *type; type++)
         if (str_is_keyword(str_of(name), (*type)->name) || str_in_keywords(str_of(name), (*type)->aliases))
             return *type;
     return NULL;
+}
+
+const ObjectType *object_type_find(ObjectKind kind, const char *name) {
+    const ObjectType *type = find_type(kind, name);
+    Str synonym = synonyms_find(SYNONYM_TYPE, str_of(name));
+    return type || !synonym.len ? type : find_type(kind, synonym.ptr);
 }
 
 void object_type_explain_unknown(ObjectKind kind, const char *name, Error *err) {
@@ -82,6 +93,7 @@ void object_type_explain_unknown(ObjectKind kind, const char *name, Error *err) 
         suggestion_offer(&suggestion, str_of((*type)->name));
     error_set(err, "unknown %s \"%s\"", object_kinds[kind].selector, name);
     suggestion_append(&suggestion, err);
+    synonyms_note_unknown(SYNONYM_TYPE, &suggestion);
     for (const ObjectType *const *type = object_kinds[kind].types; *type && !suggestion.best.len; type++)
         error_append(err, "%s%s", type == object_kinds[kind].types ? "; the types are " : ", ",
                      (*type)->name);
@@ -107,10 +119,15 @@ Status object_bind(ObjectKind kind, const ObjectType *type, Binding binding, Flo
                         ? settings_get(binding.settings, "input")->flow
                         : NULL;
     TRY(add_trace(&binding, "trace_before", &binding.input, err));
+    if (kind == KIND_OUTPUT && settings_integer(binding.settings, "min_rows", 0) > 0)
+        binding.input =
+            row_floor_new(binding.input, (uint64_t)settings_integer(binding.settings, "min_rows", 0));
     TRY(type->bind(&binding, flow, err));
     if (kind == KIND_INPUT) {
         if (!type->counts_first && binding_row_limit(&binding) != SIZE_MAX)
             *flow = limit_new(*flow, binding.name, binding_row_limit(&binding));
+        if (settings_count(binding.settings, "nulls"))
+            *flow = nulls_new(*flow, binding.name, settings_strings(binding.settings, "nulls"));
         TRY(column_shaping_bind(&binding, flow, err));
     }
     if (schema_count(&(*flow)->schema) > MOST_COLUMNS)

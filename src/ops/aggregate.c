@@ -3,6 +3,24 @@
 #include "expr/evaluate.h"
 #include "value/total.h"
 
+Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *input, const Batch *batch,
+                       const Amounts **amounts, Error *err) {
+    Amounts *read = ARENA_ZEROED(batch_arena(batch), Amounts, count);
+    const Amounts **by_column = ARENA_ZEROED(batch_arena(batch), const Amounts *, batch->column_count);
+    *amounts = read;
+    for (size_t i = 0; i < count; i++) {
+        const Aggregate *aggregate = &aggregates[i];
+        if (aggregate->class->read) TRY(aggregate->class->read(aggregate, input, batch, &read[i], err));
+        if (!aggregate->class->reads_numbers) continue;
+        if (by_column[aggregate->column])
+            read[i] = *by_column[aggregate->column];
+        else
+            TRY(amounts_read(batch, input, aggregate->column, &read[i], err));
+        by_column[aggregate->column] = &read[i];
+    }
+    return OK;
+}
+
 static void update_count(const Aggregate *self, const GroupedRows *rows) {
     const size_t offset = self->offset, count = rows->batch->row_count;
     char *const *groups = rows->groups;
@@ -23,6 +41,15 @@ static Column finish_count(const Aggregate *self, char *const *groups, size_t co
 
 const AggregateClass aggregate_count = {sizeof(int64_t), .update = update_count, .merge = merge_count,
                                         .finish = finish_count};
+
+static void update_filled(const Aggregate *self, const GroupedRows *rows) {
+    const Str *cells = batch_text(rows->batch, self->column);
+    for (size_t row = 0; row < rows->batch->row_count; row++)
+        *(int64_t *)aggregate_state(self, rows->groups[row]) += cells[row].len > 0;
+}
+
+const AggregateClass aggregate_filled = {sizeof(int64_t), .update = update_filled, .merge = merge_count,
+                                         .finish = finish_count};
 
 /* Gives a state's result in *value, or false if it has none. */
 typedef bool WideResult(const void *state, Wide *value);
@@ -255,3 +282,35 @@ const AggregateClass aggregate_constant = {sizeof(Carried),
                                            .finish = finish_carried,
                                            .held_texts = held_by_constant,
                                            .disagrees = constant_disagrees};
+
+void aggregate_keep_text(Str *held, Str text, Arena *arena) {
+    if (held->ptr && text.len <= held->len)
+        *held = (Str){memmove((char *)held->ptr, text.ptr, text.len), text.len};
+    else
+        *held = arena_copy(arena, text);
+}
+
+typedef struct {
+    Str text;
+    uint64_t position;
+} Last;
+
+/* Going backwards copies each group's text once a batch. */
+static void update_last(const Aggregate *self, const GroupedRows *rows) {
+    const Str *cells = batch_text(rows->batch, self->column);
+    for (size_t row = rows->batch->row_count; row-- > 0;) {
+        Last *last = aggregate_state(self, rows->groups[row]);
+        if (last->position > rows->first_position + row) continue;
+        last->position = rows->first_position + row;
+        aggregate_keep_text(&last->text, cells[row], rows->arena);
+    }
+}
+
+static void merge_last(void *state, void *later, Arena *arena) {
+    (void)arena;
+    if (((Last *)later)->position > ((Last *)state)->position) *(Last *)state = *(Last *)later;
+}
+
+const AggregateClass aggregate_last = {
+    sizeof(Last),        .gives_cells = true,      .update = update_last,
+    .merge = merge_last, .finish = finish_carried, .held_texts = held_by_first};

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ops/amounts.h"
+#include "value/date_format.h"
 
 typedef struct Aggregate Aggregate;
 
@@ -17,7 +18,7 @@ typedef struct {
     Arena *arena;            /* lasts as long as the states */
 } GroupedRows;
 
-#define MOST_HELD_TEXTS 2
+#define MOST_HELD_TEXTS 3
 
 typedef struct {
     size_t state_bytes; /* a multiple of 8 */
@@ -31,13 +32,18 @@ typedef struct {
     size_t (*held_texts)(void *state, Str **texts);
     /* Whether the group's rows disagree, and two values that show it. May be NULL. */
     bool (*disagrees)(const void *state, Str *values);
+    /* Reads the column in a way of its own, before any state changes. A failure sets err->row. May be NULL.
+     */
+    Status (*read)(const Aggregate *self, const Flow *input, const Batch *batch, Amounts *amounts,
+                   Error *err);
 } AggregateClass;
 
 struct Aggregate {
     const AggregateClass *class;
-    const char *name; /* of the result */
-    size_t column;    /* of the input; NOT_FOUND for aggregate_count */
-    size_t offset;    /* of its state in a group; set by the squash */
+    const char *name;              /* of the result */
+    size_t column;                 /* of the input; NOT_FOUND for aggregate_count */
+    size_t offset;                 /* of its state in a group; set by the squash */
+    const DateFormat *date_format; /* the task's, for a class that reads dates; may be NULL */
 };
 
 static inline void *aggregate_state(const Aggregate *aggregate, char *group) {
@@ -50,3 +56,19 @@ extern const AggregateClass aggregate_sum, aggregate_min, aggregate_max, aggrega
     aggregate_deviation;
 /* The first row's text. The second also notes whether later rows disagree with it. */
 extern const AggregateClass aggregate_first, aggregate_constant;
+/* The last row's text. */
+extern const AggregateClass aggregate_last;
+/* How many cells are not blank; how many different ones there are; the same with blank as one of them. */
+extern const AggregateClass aggregate_filled, aggregate_distinct, aggregate_distinct_or_blank;
+/* The least and greatest cell, as it is: by value if all are numbers, by time if all are dates, else by code
+ * point. */
+extern const AggregateClass aggregate_least, aggregate_greatest;
+/* The middle number, or the mean of the middle two. Skips blanks. */
+extern const AggregateClass aggregate_median;
+
+/* Reads what each of the aggregates needs of the batch, once for each column. Nothing else about a batch can
+ * fail. */
+MUST_USE Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *input,
+                                const Batch *batch, const Amounts **amounts, Error *err);
+/* Puts a copy of the text in *held, in the room that it has if that is enough. */
+void aggregate_keep_text(Str *held, Str text, Arena *arena);

@@ -52,19 +52,8 @@ void grouping_start(Grouping *grouping) {
 }
 
 Status grouping_read(const Grouping *grouping, const Batch *batch, const Amounts **amounts, Error *err) {
-    const Aggregate *active = grouping->active.items;
-    Amounts *read = ARENA_ZEROED(batch_arena(batch), Amounts, grouping->active.count);
-    const Amounts **by_column = ARENA_ZEROED(batch_arena(batch), const Amounts *, batch->column_count);
-    *amounts = read;
-    for (size_t i = 0; i < grouping->active.count; i++) {
-        if (!active[i].class->reads_numbers) continue;
-        if (by_column[active[i].column])
-            read[i] = *by_column[active[i].column];
-        else
-            TRY(amounts_read(batch, grouping->flow.input, active[i].column, &read[i], err));
-        by_column[active[i].column] = &read[i];
-    }
-    return OK;
+    return aggregates_read(grouping->active.items, grouping->active.count, grouping->flow.input, batch,
+                           amounts, err);
 }
 
 void grouping_update(const Grouping *grouping, GroupedRows rows) {

@@ -27,7 +27,7 @@ void grouping_need(Flow *self, size_t column);
 /* Call when the flow starts to run. */
 void grouping_start(Grouping *grouping);
 
-/* Reads the batch's numbers, one Amounts for each active aggregate. Nothing else about a batch can fail. */
+/* aggregates_read, for the active aggregates. */
 MUST_USE Status grouping_read(const Grouping *grouping, const Batch *batch, const Amounts **amounts,
                               Error *err);
 void grouping_update(const Grouping *grouping, GroupedRows rows);

@@ -88,11 +88,13 @@ typedef struct {
 } Group;
 
 static bool is_crossed(const JoinPlan *plan, Group group) {
-    return group.left_count && group.right_count && !plan->pairs_in_step;
+    return group.left_count && group.right_count && plan->pairing == PAIRS_CROSSED;
 }
 
 static uint64_t result_count(const JoinPlan *plan, Group group) {
     if (is_crossed(plan, group)) return (uint64_t)group.left_count * group.right_count;
+    if (plan->pairing >= PAIRS_LEFT)
+        return (group.right_count > 0) == (plan->pairing == PAIRS_LEFT) ? group.left_count : 0;
     size_t paired = MIN(group.left_count, group.right_count);
     return paired + (plan->keeps_lone_left ? group.left_count - paired : 0) +
            (plan->keeps_lone_right ? group.right_count - paired : 0);
@@ -174,6 +176,9 @@ Flow *join_new(const char *name, const JoinPlan *plan) {
     static const FlowClass class = {.run = run};
     Join *join = FLOW_NEW(Join, plan->matching.left->task, &class, name, plan->matching.left);
     join->plan = *plan;
-    matching_bind(&plan->matching, &join->flow);
+    if (plan->pairing < PAIRS_LEFT)
+        matching_bind(&plan->matching, &join->flow);
+    else
+        flow_pass_all(&join->flow, plan->matching.left);
     return &join->flow;
 }

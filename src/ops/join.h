@@ -4,10 +4,18 @@
 
 #include "ops/matching.h"
 
+typedef enum {
+    PAIRS_CROSSED,
+    PAIRS_IN_STEP, /* the n-th left row of a key meets only its n-th right row */
+    PAIRS_LEFT,    /* a left row that has partners comes out once, and the flow has no right columns */
+    PAIRS_NONE,    /* nor does it come out */
+} Pairing;
+
 typedef struct {
     Matching matching;
     bool keeps_lone_left, keeps_lone_right;
-    bool pairs_in_step; /* the n-th left row of a key meets only its n-th right row */
+    Pairing pairing;
 } JoinPlan;
 
+/* The key columns must be marked as needed, unless the flow has the columns of both sides. */
 Flow *join_new(const char *name, const JoinPlan *plan);

@@ -3,7 +3,7 @@
  * the same sorter, meet their candidates there, and a second sorter puts them back in their order. */
 #include "ops/lookup.h"
 
-#include "ops/amounts.h"
+#include "base/log.h"
 #include "ops/key_table.h"
 #include "ops/keys.h"
 #include "ops/lookup_candidates.h"
@@ -24,6 +24,7 @@ typedef struct {
     uint64_t first_left_position;
     Sorter *by_position;
     RowCounter counter;
+    atomic_uint_fast64_t miss_count;
 } Lookup;
 
 /* The terms' columns start blank, but for the exact key. */
@@ -115,8 +116,39 @@ static Status index_range(void *context, Worker *worker, size_t range, Error *er
     return OK;
 }
 
+static Status explain_miss(const Lookup *lookup, const Batch *out, size_t row, Error *err) {
+    const LookupPlan *plan = &lookup->plan;
+    const Indexes *columns = &plan->matching.left_keys;
+    error_set(err, "no row of \"%s\" matches", plan->matching.right->name);
+    if (columns->count)
+        error_append(err, " the key %s",
+                     key_describe(keys_of(out, columns, false)[row], columns->count, batch_arena(out)));
+    if (plan->is_ranged)
+        error_append(err, " at \"%.*s\"", STR_SHOWN(batch_text(out, plan->value_column)[row]));
+    err->row = row;
+    batch_locate_error(out, err);
+    return FAILED;
+}
+
+/* `out` has its left columns, and `rows` holds the right row for each, or NULL. */
+static Status emit_matched(Lookup *lookup, Batch *out, const char *const *rows, Error *err) {
+    const LookupPlan *plan = &lookup->plan;
+    uint8_t *is_found = ARENA_ARRAY(batch_arena(out), uint8_t, out->row_count);
+    size_t found_count = 0;
+    for (size_t row = 0, count = out->row_count; row < count; row++)
+        found_count += is_found[row] = rows[row] != NULL;
+    lookup->miss_count += out->row_count - found_count;
+    if (plan->on_miss == MISS_FAIL && found_count < out->row_count)
+        return explain_miss(lookup, out, (size_t)((uint8_t *)memchr(is_found, 0, out->row_count) - is_found),
+                            err);
+    packed_rows_unpack(rows, &lookup->right.places, out);
+    if (plan->match_column) out->columns[out->column_count - 1] = column_of(COLUMN_FLAGS, is_found);
+    Batch kept = plan->on_miss == MISS_DROP ? batch_keep(out, is_found, true) : *out;
+    return flow_emit(&lookup->flow, &kept, err);
+}
+
 static Status probe_batch(Flow *self, Batch *batch, Error *err) {
-    const Lookup *lookup = (Lookup *)self;
+    Lookup *lookup = (Lookup *)self;
     const Matching *matching = &lookup->plan.matching;
     Arena *arena = batch_arena(batch);
     Column values;
@@ -137,8 +169,7 @@ static Status probe_batch(Flow *self, Batch *batch, Error *err) {
                                       column_text(&values, batch->row_count, arena)[row], arena);
     }
     Batch out = flow_pass_batch(self, self->input, batch);
-    packed_rows_unpack(rows, &lookup->right.places, &out);
-    return flow_emit(self, &out, err);
+    return emit_matched(lookup, &out, rows, err);
 }
 
 static Status run_in_memory(Lookup *lookup, Error *err) {
@@ -199,9 +230,8 @@ static Status emit_range(void *context, Worker *worker, size_t range, Error *err
         rows[i] += packed_row_bytes(rows[i]);
         if (rows[i] == str_end(record_payload(records.items[i]))) rows[i] = NULL;
     }
-    packed_rows_unpack(rows, &lookup->right.places, &batch);
     TRY(row_counter_add(&lookup->counter, worker, records.count, false, &batch.rows_before));
-    return flow_emit(&lookup->flow, &batch, err);
+    return emit_matched(lookup, &batch, rows, err);
 }
 
 static Status run_on_disk(Lookup *lookup, Error *err) {
@@ -231,20 +261,35 @@ static Status run(Flow *self, Error *err) {
     bool is_too_large =
         sorter_has_spilled(lookup->by_key) || task_should_spill(self->task, table_bytes, table_bytes);
     Status status = is_too_large ? run_on_disk(lookup, err) : run_in_memory(lookup, err);
+    uint64_t misses = lookup->miss_count;
+    if (status == OK && misses)
+        log_line(LOG_PROGRESS, "  %s: %llu row%s without a match", self->name, (unsigned long long)misses,
+                 plural(misses));
     key_table_clear(&lookup->table);
     sorter_release(lookup->by_key);
     sorter_release(lookup->by_position);
     return status;
 }
 
+static bool commutes_with_filter(const Flow *self) {
+    return ((const Lookup *)self)->plan.on_miss != MISS_FAIL;
+}
+
 Flow *lookup_new(const char *name, const LookupPlan *plan) {
-    static const FlowClass class = {.run = run, .commutes_with_filter = flow_always_commutes};
+    static const FlowClass class = {.run = run, .commutes_with_filter = commutes_with_filter};
     Flow *left = plan->matching.left;
     Lookup *lookup = FLOW_NEW(Lookup, left->task, &class, name, left);
     lookup->plan = *plan;
     matching_bind(&plan->matching, &lookup->flow);
+    if (plan->match_column) {
+        flow_warn_of_clash(&lookup->flow, plan->match_column);
+        flow_add_column(&lookup->flow, plan->match_column, MARK_POINT);
+    }
+    /* The message for a miss reads the key from the row that would have gone out. */
+    for (size_t i = 0; plan->on_miss == MISS_FAIL && i < plan->matching.left_keys.count; i++)
+        flow_need(&lookup->flow, plan->matching.left_keys.items[i]);
     if (plan->is_ranged) {
-        flow_need(left, plan->value_column);
+        flow_need(&lookup->flow, plan->value_column);
         flow_need(plan->matching.right, plan->start_column);
         flow_need(plan->matching.right, plan->end_column);
     }

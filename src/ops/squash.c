@@ -69,24 +69,41 @@ static Status spill_share(Squash *squash, Share *share, Worker *worker, Error *e
     return OK;
 }
 
+/* Finds each row's group, and gives the groups that are new their position. Returns the count of those. */
+static size_t find_groups(const SquashPlan *plan, KeyTable *table, GroupedRows *rows) {
+    const Batch *batch = rows->batch;
+    Arena *arena = batch_arena(batch);
+    DistinctRows distinct = {0};
+    const Batch keyed = keys_find_distinct(batch, &plan->dimensions, &distinct)
+                            ? batch_pick(batch, distinct.first_rows, distinct.count)
+                            : *batch;
+    char **groups = ARENA_ARRAY(arena, char *, keyed.row_count);
+    uint32_t *added = ARENA_ARRAY(arena, uint32_t, keyed.row_count);
+    size_t added_count = key_table_add(table, keys_of(&keyed, &plan->dimensions, plan->folds_case),
+                                       keyed.row_count, groups, added, arena);
+    for (size_t i = 0; i < added_count; i++)
+        *group_position(groups[added[i]]) =
+            rows->first_position + (distinct.count ? distinct.first_rows[added[i]] : added[i]);
+    rows->groups = groups;
+    if (!distinct.count) return added_count;
+    char **spread = ARENA_ARRAY(arena, char *, batch->row_count);
+    for (size_t row = 0, count = batch->row_count; row < count; row++)
+        spread[row] = groups[distinct.likeness[row]];
+    rows->groups = spread;
+    return added_count;
+}
+
 static Status add_batch(Flow *self, Batch *batch, Error *err) {
     Squash *squash = (Squash *)self;
     const Grouping *grouping = &squash->grouping;
     Share *share = squash->shares[batch->worker->index];
     KeyTable *table = &share->table;
-    Arena *arena = batch_arena(batch);
     GroupedRows rows = {.batch = batch, .arena = &table->arena};
     if (grouping_read(grouping, batch, &rows.amounts, err) != OK)
         return flow_fail_at_earliest_row(self, batch, add_batch, err);
 
-    char **groups = ARENA_ARRAY(arena, char *, batch->row_count);
-    uint32_t *added = ARENA_ARRAY(arena, uint32_t, batch->row_count);
-    const Str *keys = keys_of(batch, &grouping->plan.dimensions, grouping->plan.folds_case);
-    size_t added_count = key_table_add(table, keys, batch->row_count, groups, added, arena);
-    rows.groups = groups;
     rows.first_position = positions_take(grouping->positions[batch->worker->index], batch);
-    for (size_t i = 0; i < added_count; i++)
-        *group_position(groups[added[i]]) = rows.first_position + added[i];
+    size_t added_count = find_groups(&grouping->plan, table, &rows);
     if (added_count)
         LIST_PUSH(&table->arena, share->stints,
                   (Stint){table, table->count - added_count, table->count, rows.first_position});

@@ -10,6 +10,7 @@ const Attribute task_attributes[] = {
      "Its PROC objects, in any order. Those that take no rows run first, in this order.", IS_NAME, "process"},
     {"output", AS_STRINGS, "Its one OUTP object.", IS_NAME, "outputs"},
     {"disable", AS_BOOLEAN, "Skips the task.", .aliases = "disabled", .fallback = "false"},
+    {"when", AS_STRING, "Runs the task only if this holds: a condition on parameters, written as for #if."},
     {"decimal_mark", AS_STRING, "\".\" or \",\": how the task's input cells write numbers."},
     {"date_format", AS_STRING, "How the task's input cells write dates, such as \"DD.MM.YYYY\"."},
     {0},

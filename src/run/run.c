@@ -18,6 +18,7 @@ const Attribute task_list_attributes[] = {
 
 void run_report(Run *run, LogLevel level, const char *task, const Error *problem) {
     run->failure_count += level == LOG_ERROR;
+    if (run->summary && level == LOG_ERROR) summary_add_error(run->summary, task, problem);
     if (run->observer)
         run->observer(run, level, task, problem);
     else
@@ -61,9 +62,13 @@ Status run_load_text(Run *run, const char *path, Str bytes, const char *rejects_
     return script_parse(&run->script, path, bytes, &run->parameters, err);
 }
 
-Status run_load(Run *run, const char *path, const char *rejects_path, Error *err) {
+const char *run_script_path(Run *run, const char *path) {
     const char *with_extension = arena_printf(&run->arena, "%s.int", path);
-    if (access(path, F_OK) != 0 && access(with_extension, F_OK) == 0) path = with_extension;
+    return access(path, F_OK) != 0 && access(with_extension, F_OK) == 0 ? with_extension : path;
+}
+
+Status run_load(Run *run, const char *path, const char *rejects_path, Error *err) {
+    path = run_script_path(run, path);
     Str bytes;
     TRY(file_read_all(path, LONGEST_VALUE_BYTES, &run->arena, &bytes, err));
     return run_load_text(run, path, bytes, rejects_path, err);
@@ -132,6 +137,17 @@ Status run_find(Run *run, const char *type, const char *name, const ScriptObject
     return FAILED;
 }
 
+bool run_reaches(Run *run, const ScriptObject *task_or_list, const ScriptObject *wanted) {
+    Entries entries = {0};
+    Error ignored;
+    bool is_reached = task_or_list == wanted;
+    if (!is_list(task_or_list) || list_entries(run, task_or_list, &run->arena, &entries, &ignored) != OK)
+        return is_reached;
+    for (size_t i = 0; i < entries.count && !is_reached; i++)
+        is_reached = run_reaches(run, entries.items[i], wanted);
+    return is_reached;
+}
+
 static Status execute_list(Run *run, const ScriptObject *list) {
     Arena arena = {0};
     Entries entries = {0};
@@ -157,6 +173,7 @@ Status run_execute(Run *run, const ScriptObject *task_or_list) {
         run_report(run, LOG_ERROR, task_or_list->name, &err);
         return FAILED;
     }
+    if (run->resumes_at == task_or_list) run->resumes_at = NULL;
     run->depth++;
     Status status =
         is_list(task_or_list) ? execute_list(run, task_or_list) : task_runner_execute(run, task_or_list);

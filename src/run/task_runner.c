@@ -1,7 +1,7 @@
 #include "run/task_runner.h"
 
-#include "base/machine.h"
 #include "run/plan.h"
+#include "script/condition.h"
 
 typedef LIST(PlannedObject *) Steps;
 
@@ -88,6 +88,7 @@ static void log_profile(const Task *task) {
 
 Status task_runner_conclude(Task *task, Status status, Error *err) {
     Error unsaved;
+    if (task->session->on_progress) task->session->on_progress(task);
     if (rejects_sync(task->session->rejects, status == FAILED ? &unsaved : err) != OK) {
         if (status == FAILED) error_append(err, "; %s", unsaved.message);
         return FAILED;
@@ -115,23 +116,53 @@ static Status execute(Plan *plan) {
     return plan->has_failed ? FAILED : status;
 }
 
-Status task_runner_execute(Run *run, const ScriptObject *task) {
-    const bool is_real = run->session.mode == MODE_RUN;
+/* Leaves *reason NULL if the task is to run. */
+static Status find_reason_to_skip(Plan *plan, const char **reason) {
+    const Settings *settings = plan->settings;
+    const char *condition = settings_string(settings, "when");
+    bool holds = true;
+    Error err;
+    *reason = settings_boolean(settings, "disable") ? "is disabled" : NULL;
+    if (*reason || !condition || !condition[0]) return OK;
+    if (settings_blame(settings, "when",
+                       condition_evaluate_text(str_of(condition), &plan->run->parameters, &holds, &err),
+                       &err) != OK) {
+        plan_report(plan, LOG_ERROR, &err);
+        return FAILED;
+    }
+    /* `check` looks at it anyway, since the parameters may differ on another night. */
+    if (!holds && plan->task.session->mode == MODE_RUN) *reason = "does not meet its condition";
+    return OK;
+}
 
+static void log_outcome(const Task *task, Status status, const char *reason_to_skip) {
+    if (reason_to_skip) log_line(LOG_PROGRESS, "Task \"%s\" %s, and is skipped", task->name, reason_to_skip);
+    if (reason_to_skip || task->session->mode != MODE_RUN) return;
+    if (status == FAILED) log_line(LOG_REPORT, "Task \"%s\" failed", task->name);
+    if (status == OK)
+        log_line(LOG_PROGRESS, "Task \"%s\" completed (%.2f s)", task->name, task_seconds(task));
+}
+
+Status task_runner_execute(Run *run, const ScriptObject *task) {
+
+    const uint64_t rejects_before = run->rejects.count;
+    const char *reason_to_skip = run->resumes_at ? "comes before -from" : NULL;
     Plan plan;
     Status status = plan_open(&plan, run, task);
-    const bool is_disabled = status == OK && settings_boolean(plan.settings, "disable");
-    if (is_disabled)
-        log_line(LOG_PROGRESS, "Task \"%s\" is disabled, and is skipped", task->name);
-    else if (is_real)
-        log_line(LOG_PROGRESS, "Running task \"%s\"", task->name);
-    if (status == OK && !is_disabled) status = execute(&plan);
+    if (status == OK && !reason_to_skip) status = find_reason_to_skip(&plan, &reason_to_skip);
+    if (status == OK && !reason_to_skip) {
+        if (run->session.mode == MODE_RUN) log_line(LOG_PROGRESS, "Running task \"%s\"", task->name);
+        status = execute(&plan);
+    }
+    run->task_count += !reason_to_skip;
+    if (run->summary)
+        summary_add_task(run->summary, &plan.task,
+                         reason_to_skip     ? "skipped"
+                         : status == FAILED ? "failed"
+                                            : "completed",
+                         run->rejects.count - rejects_before);
+    task_log_warning_totals(&plan.task);
+    log_outcome(&plan.task, status, reason_to_skip);
     plan_close(&plan);
-    if (is_disabled) return OK;
-    run->task_count++;
-    if (is_real && status == FAILED) log_line(LOG_REPORT, "Task \"%s\" failed", task->name);
-    if (is_real && status == OK)
-        log_line(LOG_PROGRESS, "Task \"%s\" completed (%.2f s)", task->name,
-                 (double)(machine_nanoseconds() - plan.task.start_ns) / 1e9);
     return status;
 }

@@ -137,3 +137,11 @@ Status condition_evaluate(Lexer lexer, const Parameters *parameters, bool *holds
     *holds = is_true(value);
     return parser.token.kind == TOKEN_END ? OK : expected(&parser, "an operator or the end of the line");
 }
+
+Status condition_evaluate_text(Str text, const Parameters *parameters, bool *holds, Error *err) {
+    Script alone = {.path = "", .text = text};
+    Status status = condition_evaluate((Lexer){&alone, 0, text.len}, parameters, holds, err);
+    script_free(&alone);
+    if (status != OK) err->place[0] = '\0';
+    return status;
+}

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/suggest.h"
+#include "base/synonyms.h"
 #include "script/expand.h"
 
 static Error *keep(Resolver *resolver, size_t offset, const Error *problem) {
@@ -177,6 +178,7 @@ static void report_unknown(Resolver *resolver, const Attributes *attributes, con
         error_set(&err, "unknown attribute \"%.*s\"", STR_SHOWN(item->name));
     else
         error_set(&err, "this value has no attribute name");
+    synonyms_note_unknown(SYNONYM_ATTRIBUTE, &suggestion);
     suggestion_append(&suggestion, &err);
     if (resolver->ignores_unknown && item->name.len)
         LIST_PUSH(resolver->arena, resolver->warnings, keep(resolver, item->name_start, &err));
@@ -208,6 +210,8 @@ const Settings *settings_resolve(Resolver *resolver, const Node *block, const At
     for (size_t i = 0; i < block->items.count; i++) {
         const Node *item = block->items.items[i];
         size_t index = find_attribute(&settings->attributes, item->name);
+        Str synonym = synonyms_find(SYNONYM_ATTRIBUTE, item->name);
+        if (index == NOT_FOUND && synonym.len) index = find_attribute(&settings->attributes, synonym);
         if (index == NOT_FOUND) {
             report_unknown(resolver, &settings->attributes, item);
             continue;

@@ -246,4 +246,5 @@ void number_read_explain(Reading reading, Str text, const char *column, Error *e
     error_set(err, "\"%.*s\" ", STR_SHOWN(text));
     if (column) error_append(err, "in column \"%s\" ", column);
     error_append(err, "%s", reasons[reading]);
+    err->is_bad_cell = reading != READ_BOTH_MARKS; /* which is the fault of the column, not of one cell */
 }

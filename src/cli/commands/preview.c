@@ -76,10 +76,9 @@ static void print_table(const Preview *preview, Arena *arena) {
 static ExitStatus show_preview(Invocation *invocation) {
     Run *run = &invocation->run;
     PreviewRequest request = {invocation->operands.items[1], DEFAULT_ROWS, SIZE_MAX, .allows_queries = true};
-    Names rows = options_given(invocation, "rows");
+    const char *rows = options_last(invocation, "rows");
     Error err;
-    if (rows.count &&
-        options_read_count("rows", rows.items[rows.count - 1], 0, 1000000, &request.row_limit, &err) != OK) {
+    if (rows && options_read_count("rows", rows, 0, 1000000, &request.row_limit, &err) != OK) {
         command_fail(invocation, &err);
         return EXIT_USAGE;
     }

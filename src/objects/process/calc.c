@@ -1,4 +1,5 @@
 #include "objects/calc_definitions.h"
+#include "objects/dirty_cells.h"
 
 static const Attribute attributes[] = {
     {.includes = single_input_attributes},
@@ -8,6 +9,7 @@ static const Attribute attributes[] = {
      "An object whose rows define more: columns name and value, and optionally persistent, initial_value and "
      "update.",
      IS_LINK},
+    {.includes = dirty_cell_attributes},
     {0},
 };
 

@@ -9,6 +9,9 @@ static const Attribute attributes[] = {
      "The lookup flow's column with the start of the range; a blank is open."},
     {"range_end_column", AS_STRING,
      "The lookup flow's column with the end, which is included; a blank is open."},
+    {"match_column", AS_STRING, "Adds a column of this name: 1 if the row found a match, else 0."},
+    {"on_miss", AS_CHOICE, "What a row without a match does: gets blanks, is dropped, or fails the task.",
+     .fallback = "blank", .choices = "blank, drop, fail"},
     {0},
 };
 
@@ -25,7 +28,10 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
     if (range_parts % 3)
         return settings_fail(settings, "range_column", err,
                              "range_column, range_start_column and range_end_column go together");
-    LookupPlan plan = {.is_ranged = range_parts > 0};
+    const char *match_column = settings_string(settings, "match_column");
+    LookupPlan plan = {.is_ranged = range_parts > 0,
+                       .on_miss = (OnMiss)settings_choice(settings, "on_miss"),
+                       .match_column = match_column && match_column[0] ? match_column : NULL};
     TRY(key_pairs_bind(binding, !plan.is_ranged, &plan.matching, err));
     if (plan.is_ranged) TRY(bind_range(binding, &plan, err));
     *flow = lookup_new(binding->name, &plan);

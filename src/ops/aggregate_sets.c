@@ -1,0 +1,171 @@
+/* The aggregates that must remember a group's values: the count of distinct ones, and the median. Each keeps
+ * them in one block of bytes with no pointers in it, so that the group can go to disk and back. */
+#include "base/hash.h"
+#include "expr/evaluate.h"
+#include "ops/aggregate.h"
+
+#define LEAST_BLOCK_BYTES 32
+
+typedef struct {
+    Str block;
+    const char *owned; /* if this is not block.ptr, the block was loaded, and has no room to grow */
+    size_t capacity;
+} Growing;
+
+static char *grow(Growing *growing, size_t bytes, Arena *arena) {
+    Str *block = &growing->block;
+    if (block->ptr != growing->owned || block->len + bytes > growing->capacity) {
+        growing->capacity = MAX(2 * (block->len + bytes), LEAST_BLOCK_BYTES);
+        char *larger = arena_alloc(arena, growing->capacity);
+        growing->owned = block->ptr = block->len ? memcpy(larger, block->ptr, block->len) : larger;
+    }
+    block->len += bytes;
+    return (char *)str_end(*block) - bytes;
+}
+
+static size_t hold(Growing *growing, Str **texts) {
+    growing->owned = NULL;
+    *texts = &growing->block;
+    return growing->block.len > 0;
+}
+
+/* `values` holds each text after its length; `slots` is a hash table of their offsets, plus one. */
+typedef struct {
+    Growing values, slots;
+    size_t count;
+} Distinct;
+
+static Str value_at(const Distinct *set, size_t offset) {
+    const char *at = set->values.block.ptr + offset;
+    return (Str){at + sizeof(uint32_t), load32(at)};
+}
+
+static char *slot_for(const Distinct *set, Str value) {
+    const size_t mask = set->slots.block.len / sizeof(uint64_t) - 1;
+    for (size_t at = hash_padded(value);; at++) {
+        char *slot = (char *)set->slots.block.ptr + (at & mask) * sizeof(uint64_t);
+        if (!load64(slot) || equal_padded(value_at(set, load64(slot) - 1), value)) return slot;
+    }
+}
+
+#define FOR_EACH_OFFSET(offset, set)                          \
+    for (size_t offset = 0; offset < (set)->values.block.len; \
+         offset += sizeof(uint32_t) + value_at(set, offset).len)
+
+static void add_distinct(Distinct *set, Str value, Arena *arena) {
+    if (2 * set->count * sizeof(uint64_t) >= set->slots.block.len) {
+        size_t bytes = MAX(4 * set->slots.block.len, LEAST_BLOCK_BYTES);
+        set->slots.block = (Str){arena_zeroed(arena, bytes), bytes};
+        FOR_EACH_OFFSET(offset, set) store64(slot_for(set, value_at(set, offset)), offset + 1);
+    }
+    char *slot = slot_for(set, value);
+    if (load64(slot)) return;
+    store64(slot, set->values.block.len + 1);
+    char *to = grow(&set->values, sizeof(uint32_t) + value.len, arena);
+    store32(to, (uint32_t)value.len);
+    memcpy(to + sizeof(uint32_t), value.ptr, value.len);
+    set->count++;
+}
+
+static void update_distinct(const Aggregate *self, const GroupedRows *rows) {
+    const Str *cells = batch_text(rows->batch, self->column);
+    const bool counts_blank = self->class == &aggregate_distinct_or_blank;
+    for (size_t row = 0; row < rows->batch->row_count; row++)
+        if (cells[row].len || counts_blank)
+            add_distinct(aggregate_state(self, rows->groups[row]), cells[row], rows->arena);
+}
+
+static void merge_distinct(void *state, void *later, Arena *arena) {
+    const Distinct *other = later;
+    FOR_EACH_OFFSET(offset, other) add_distinct(state, value_at(other, offset), arena);
+}
+
+static Column finish_distinct(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = number_exact((int64_t)((Distinct *)aggregate_state(self, groups[i]))->count, 0);
+    return column_of(COLUMN_NUMBERS, numbers);
+}
+
+static size_t held_by_distinct(void *state, Str **texts) {
+    Distinct *set = state;
+    size_t count = hold(&set->values, texts);
+    return count + hold(&set->slots, texts + count);
+}
+
+#define DISTINCT_CLASS                                                                                   \
+    {                                                                                                    \
+        sizeof(Distinct), .update = update_distinct, .merge = merge_distinct, .finish = finish_distinct, \
+                          .held_texts = held_by_distinct                                                 \
+    }
+const AggregateClass aggregate_distinct = DISTINCT_CLASS, aggregate_distinct_or_blank = DISTINCT_CLASS;
+
+static void update_median(const Aggregate *self, const GroupedRows *rows) {
+    const Number *numbers = rows->amounts->numbers;
+    for (size_t row = 0; row < rows->batch->row_count; row++)
+        if (!number_is_blank(numbers[row]))
+            memcpy(grow(aggregate_state(self, rows->groups[row]), sizeof(Number), rows->arena), &numbers[row],
+                   sizeof(Number));
+}
+
+static void merge_median(void *state, void *later, Arena *arena) {
+    Str block = ((Growing *)later)->block;
+    if (block.len) memcpy(grow(state, block.len, arena), block.ptr, block.len);
+}
+
+/* Moves the numbers below the pivot, or not above it, to the front without branching, and returns their
+ * count. */
+static size_t partition(Number *numbers, size_t count, Number pivot, bool takes_equal) {
+    size_t front = 0;
+    for (size_t i = 0; i < count; i++) {
+        Number number = numbers[i];
+        numbers[i] = numbers[front];
+        numbers[front] = number;
+        front += number_compare(number, pivot) < takes_equal;
+    }
+    return front;
+}
+
+static Number select_nth(Number *numbers, size_t count, size_t nth) {
+    for (;;) {
+        Number pivot = numbers[hash_mix(count + 1, 0x9E3779B97F4A7C15U) % count];
+        size_t below = partition(numbers, count, pivot, false);
+        if (nth < below) {
+            count = below;
+            continue;
+        }
+        size_t passed = below + partition(numbers + below, count - below, pivot, true);
+        if (nth < passed) return pivot;
+        numbers += passed, count -= passed, nth -= passed;
+    }
+}
+
+static Number median_of(Str block, Arena *arena) {
+    const size_t count = block.len / sizeof(Number);
+    if (!count) return NUMBER_BLANK;
+    ArenaMark mark = arena_mark(arena);
+    Number *numbers = memcpy(ARENA_ARRAY(arena, Number, count), block.ptr, block.len);
+    Number middle = select_nth(numbers, count, count / 2);
+    if (count % 2 == 0)
+        middle = number_multiply(number_add(middle, select_nth(numbers, count / 2, count / 2 - 1)),
+                                 number_exact(5, 1));
+    arena_release(arena, mark);
+    return middle;
+}
+
+static Column finish_median(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = median_of(((Growing *)aggregate_state(self, groups[i]))->block, arena);
+    Column column = column_of(COLUMN_NUMBERS, numbers);
+    column_settle(&column, count, arena);
+    return column;
+}
+
+static size_t held_by_median(void *state, Str **texts) {
+    return hold(state, texts);
+}
+
+const AggregateClass aggregate_median = {sizeof(Growing),         .reads_numbers = true,
+                                         .update = update_median, .merge = merge_median,
+                                         .finish = finish_median, .held_texts = held_by_median};
