@@ -2,65 +2,73 @@
 
 #include "flow/pipeline.h"
 #include "format/text_source.h"
+#include "io/compression.h"
 
 /* A morsel of many batches is gathered up to this size, so that its worker does not sit on the turn. */
 #define MOST_GATHERED_BYTES (4 * MIB)
+#define TAIL_BYTES 64
 
 typedef struct {
     RowWriter *writer;
     Encoding encoding;
     const char *name;
+    const Codec *codec; /* or NULL */
     bool is_signed;
     bool is_settled; /* the encoding can no longer follow an existing file's signature */
     EncodingSink encoder;
+    CompressingSink compressor;
 } TextFile;
 
-static Status encode(const TextFile *file, Str text, const char *name, Buffer *out, Error *err) {
-    if (!encoding_converts(file->encoding)) {
-        buffer_add(out, text);
-        return OK;
-    }
-    BufferSink encoded = buffer_sink(name);
-    EncodingSink encoder;
-    Status status = encoding_sink_open(&encoder, file->encoding, &encoded.sink, err);
-    if (status == OK) status = sink_write(&encoder.sink, text, err);
-    if (status == OK) status = sink_finish(&encoder.sink, err);
-    buffer_add(out, buffer_text(&encoded.bytes));
-    buffer_free(&encoded.bytes);
-    encoding_sink_close(&encoder);
-    return status;
-}
-
-static Status start_file(const TextFile *file, const char *name, Buffer *bytes, Error *err) {
+static Status start_file(const TextFile *file, Buffer *bytes, Error *err) {
     Buffer header = {0};
     if (file->is_signed)
         buffer_add(bytes, file->encoding.name ? file->encoding.signature : encoding_utf8().signature);
     Status status = file->writer->add_header ? file->writer->add_header(file->writer, &header, err) : OK;
-    if (status == OK) status = encode(file, buffer_text(&header), name, bytes, err);
+    if (status == OK) status = encoding_encode(file->encoding, buffer_text(&header), file->name, bytes, err);
     buffer_free(&header);
     return status;
 }
 
-static Status end_last_line(const TextFile *file, ByteSource *existing, Buffer *bytes, Error *err) {
+/* A compressed file is read to its end, which also shows that rows added to it could be read back. */
+static Status read_tail(ByteSource *source, Arena *arena, Str *tail, Error *err) {
+    if (source->read_at) {
+        size_t len = MIN(TAIL_BYTES, source->size_bytes);
+        char *bytes = arena_alloc(arena, len);
+        *tail = (Str){bytes, len};
+        return source_read_at(source, bytes, len, source->size_bytes - len, err);
+    }
+    for (;; source_skip(source, tail->len - TAIL_BYTES)) {
+        TRY(source_peek(source, MIB, tail, err));
+        if (source->has_ended) break;
+    }
+    *tail = arena_copy(arena, str_skip(*tail, tail->len - MIN(tail->len, TAIL_BYTES)));
+    return OK;
+}
+
+static Status end_last_line(const TextFile *file, Str tail, Buffer *bytes, Error *err) {
     Str newline = file->writer->newline;
-    if (!newline.len) return OK;
-    char tail[64];
-    size_t len = MIN(sizeof tail, existing->size_bytes);
-    TRY(source_read_at(existing, tail, len, existing->size_bytes - len, err));
+    if (!newline.len || str_equal(tail, file->encoding.signature)) return OK;
     /* Ours comes last, so that it is what remains in `bytes` if the file ends with none of these. */
     const Str endings[] = {STR("\n"), STR("\r"), newline};
     for (size_t i = is_line_end(newline.ptr[0]) ? 0 : 2; i < COUNT_OF(endings); i++) {
         bytes->len = 0;
-        TRY(encode(file, endings[i], existing->name, bytes, err));
-        if (!str_ends_with((Str){tail, len}, buffer_text(bytes))) continue;
+        TRY(encoding_encode(file->encoding, endings[i], file->name, bytes, err));
+        if (!str_ends_with(tail, buffer_text(bytes))) continue;
         bytes->len = 0;
         break;
     }
     return OK;
 }
 
-static Status continue_file(TextFile *file, ByteSource **existing, Buffer *bytes, Error *err) {
-    ByteSource *raw = *existing;
+static Status continue_file(TextFile *file, ByteSource **existing, Arena *arena, Buffer *bytes, Error *err) {
+    Str tail;
+    ByteSource *again = source_part(*existing, (*existing)->size_bytes, false);
+    Status status = compression_decode_source(&again, err);
+    if (status == OK) status = read_tail(again, arena, &tail, err);
+    source_close(again);
+    TRY(status);
+    if (!tail.len) return start_file(file, bytes, err);
+
     Encoding found = file->encoding;
     TRY(text_source_wrap(existing, &found, err));
     if (!file->is_settled)
@@ -68,43 +76,70 @@ static Status continue_file(TextFile *file, ByteSource **existing, Buffer *bytes
     else if (found.name != file->encoding.name &&
              (encoding_converts(found) || encoding_converts(file->encoding)))
         return fail(err, "cannot append to %s: its signature says that it is %s, which the rows are not",
-                    raw->name, found.name);
-    Arena scratch = {0};
-    Status status = file->writer->check_existing
-                        ? file->writer->check_existing(file->writer, *existing, &scratch, err)
-                        : OK;
-    arena_free(&scratch);
-    return status == OK ? end_last_line(file, raw, bytes, err) : status;
+                    file->name, found.name);
+    if (file->writer->check_existing) TRY(file->writer->check_existing(file->writer, *existing, arena, err));
+    return end_last_line(file, tail, bytes, err);
+}
+
+/* Makes the bytes a member of their own. */
+static Status compress_in_place(const TextFile *file, Buffer *bytes, Error *err) {
+    BufferSink packed = buffer_sink(file->name);
+    CompressingSink compressor;
+    compressing_sink_open(&compressor, file->codec, &packed.sink);
+    Status status = sink_write(&compressor.sink, buffer_text(bytes), err);
+    if (status == OK) status = sink_finish(&compressor.sink, err);
+    compressing_sink_close(&compressor);
+    buffer_free(bytes);
+    *bytes = packed.bytes;
+    return status;
 }
 
 static Status lead_in(void *context, ByteSource **existing, Buffer *bytes, Error *err) {
     TextFile *file = context;
-    TRY(*existing ? continue_file(file, existing, bytes, err) : start_file(file, file->name, bytes, err));
+    Arena scratch = {0};
+    Status status =
+        *existing ? continue_file(file, existing, &scratch, bytes, err) : start_file(file, bytes, err);
+    arena_free(&scratch);
     file->is_settled = true;
-    return OK;
+    return status == OK && file->codec && bytes->len ? compress_in_place(file, bytes, err) : status;
 }
 
-static void close_encoder(void *encoder) {
-    encoding_sink_close(encoder);
+static void close_sinks(void *subject) {
+    TextFile *file = subject;
+    encoding_sink_close(&file->encoder);
+    compressing_sink_close(&file->compressor);
 }
 
 Status text_file_open(Task *task, TextTarget target, RowWriter *writer, ByteSink **sink, Error *err) {
     TextFile *file = task_alloc(task, sizeof *file);
     *file = (TextFile){.writer = writer,
                        .name = target.staging.name,
+                       .codec = compression_of_name(target.staging.name),
                        .encoding = task_encoding(task, target.encoding),
                        .is_settled = target.encoding.name != NULL};
     file->is_signed =
         target.signing == SIGNATURE_ALWAYS || (target.signing == SIGNATURE_IF_WIDE && file->encoding.is_wide);
-    target.staging.lead_in = lead_in;
+    task_defer(task, close_sinks, file);
+    /* Some programs read only the first member, so a file that is not appended to has just one. */
+    const bool is_one_member = file->codec && !target.staging.append;
+    target.staging.lead_in = is_one_member ? NULL : lead_in;
     target.staging.context = file;
     StagedFile *staged;
     TRY(task_stage_file(task, target.staging, &staged, err));
     *sink = &staged->sink;
+    if (file->codec) {
+        compressing_sink_open(&file->compressor, file->codec, *sink);
+        *sink = &file->compressor.sink;
+    }
+    if (is_one_member) {
+        Buffer *start = task_new_buffer(task);
+        TRY(start_file(file, start, err));
+        TRY(sink_write(*sink, buffer_text(start), err));
+    }
     if (!encoding_converts(file->encoding)) return OK;
-    task_defer(task, close_encoder, &file->encoder);
+    TRY(encoding_sink_open(&file->encoder, file->encoding, *sink, err));
     *sink = &file->encoder.sink;
-    return encoding_sink_open(&file->encoder, file->encoding, &staged->sink, err);
+    return OK;
 }
 
 Status text_file_finish(RowWriter *writer, ByteSink *sink, Error *err) {

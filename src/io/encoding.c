@@ -15,15 +15,28 @@ static const struct {
     Encoding encoding;
 } known[] = {
     {"utf-8|utf8", {"UTF-8", {"\xEF\xBB\xBF", 3}, .is_unicode = true, .is_utf8 = true}},
-    {"latin1|ascii|iso-8859-1|latin-1|iso8859-1", {"ISO-8859-1", {"", 0}, .is_latin1 = true}},
+    {"latin1|ascii|iso-8859-1|latin-1|iso8859-1",
+     {"ISO-8859-1", {"", 0}, .is_latin1 = true, .unit_bytes = 1, .is_single_byte = true}},
     {"utf-32|utf-32le", {"UTF-32LE", {"\xFF\xFE\0\0", 4}, .is_unicode = true, .is_wide = true}},
     {"utf-32be", {"UTF-32BE", {"\0\0\xFE\xFF", 4}, .is_unicode = true, .is_wide = true}},
     {"unicode|unicode-le|utf-16|utf-16le|utf16|ucs-2|ucs-2le",
-     {"UTF-16LE", {"\xFF\xFE", 2}, .is_unicode = true, .is_wide = true}},
-    {"unicode-be|utf-16be|ucs-2be", {"UTF-16BE", {"\xFE\xFF", 2}, .is_unicode = true, .is_wide = true}},
-    {"gb18030", {"GB18030", {"\x84\x31\x95\x33", 4}, .is_unicode = true}},
+     {"UTF-16LE", {"\xFF\xFE", 2}, .is_unicode = true, .is_wide = true, .unit_bytes = 2}},
+    {"unicode-be|utf-16be|ucs-2be",
+     {"UTF-16BE",
+      {"\xFE\xFF", 2},
+      .is_unicode = true,
+      .is_wide = true,
+      .unit_bytes = 2,
+      .is_big_endian = true}},
+    {"gb18030", {"GB18030", {"\x84\x31\x95\x33", 4}, .is_unicode = true, .unit_bytes = 1}},
     {"auto|", {NULL, {"", 0}, .is_unicode = false}},
 };
+
+/* Code pages that extend ASCII a byte at a time. 1255 and 1258 combine accents, so they keep state. */
+static const char single_byte_names[] =
+    "windows-1250|windows-1251|windows-1252|windows-1253|windows-1254|windows-1257|cp1250|cp1251|cp1252|"
+    "cp1253|"
+    "cp1254|cp1257|cp437|cp850|cp852|cp866|iso-8859-2|iso-8859-5|iso-8859-7|iso-8859-9|iso-8859-15|koi8-r";
 
 Encoding encoding_utf8(void) {
     return known[0].encoding;
@@ -50,7 +63,11 @@ Status encoding_find(const char *name, Encoding *encoding, Error *err) {
     /* A slash would start //IGNORE or //TRANSLIT, which lose data. */
     if (!strchr(name, '/') && open_converter("UTF-8", name, &converter, err) == OK) {
         iconv_close(converter);
-        *encoding = (Encoding){.name = name, .signature = STR_BLANK};
+        bool is_single_byte = str_in_keywords(str_of(name), single_byte_names);
+        *encoding = (Encoding){.name = name,
+                               .signature = STR_BLANK,
+                               .unit_bytes = is_single_byte,
+                               .is_single_byte = is_single_byte};
         return OK;
     }
     error_set(err, "unknown encoding \"%s\"", name);
@@ -66,6 +83,13 @@ size_t encoding_of_signature(Str start, Encoding *encoding) {
         return signature.len;
     }
     return 0;
+}
+
+Status encoding_take_signature(ByteSource *source, Encoding *encoding, Error *err) {
+    Str start;
+    TRY(source_peek(source, 4, &start, err));
+    source_skip(source, encoding_of_signature(start, encoding));
+    return OK;
 }
 
 void encoding_explain_invalid(const char *encoding_name, Str bytes, Error *err) {
@@ -88,18 +112,92 @@ static int convert(void *converter, Str *bytes, Buffer *out) {
     }
 }
 
+Status decoder_open(Decoder *decoder, Encoding encoding, Error *err) {
+    *decoder = (Decoder){.encoding = encoding};
+    return open_converter("UTF-8", encoding.name, &decoder->converter, err);
+}
+
+/* Marks those of the next 16 units that are not ASCII, and gives the low byte of each. */
+static ALWAYS_INLINE uint32_t load_units(const char *at, size_t unit_bytes, bool is_big_endian,
+                                         Bytes16 *low) {
+    Bytes16 front = *low = load16(at);
+    if (unit_bytes == 1) return top_bits16(front);
+    Bytes16 back = load16(at + 16);
+    Bytes16 even =
+        __builtin_shufflevector(front, back, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    Bytes16 odd =
+        __builtin_shufflevector(front, back, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+    *low = is_big_endian ? odd : even;
+    return top_bits16(*low | ((is_big_endian ? even : odd) != 0));
+}
+
+/* iconv takes a character at a time, and most are ASCII, so it is given only the stretches that are not. */
+static ALWAYS_INLINE Str convert_around_ascii(Decoder *decoder, Str bytes, size_t unit_bytes,
+                                              bool is_big_endian) {
+    const size_t block_bytes = 16 * unit_bytes;
+    Buffer *out = &decoder->decoded;
+    Bytes16 low;
+    uint32_t others = 0;
+    while (bytes.len) {
+        char *to = buffer_reserve(out, bytes.len);
+        for (; bytes.len >= block_bytes; bytes = str_skip(bytes, block_bytes), to += 16) {
+            others = load_units(bytes.ptr, unit_bytes, is_big_endian, &low);
+            store16(to, low);
+            if (others) break;
+        }
+        size_t ascii_count = bytes.len >= block_bytes ? (size_t)__builtin_ctz(others) : 0, at = 0, len = 0;
+        out->len = (size_t)(to - out->data) + ascii_count;
+        bytes = str_skip(bytes, ascii_count * unit_bytes);
+        for (; at + block_bytes <= bytes.len &&
+               (others = load_units(bytes.ptr + at, unit_bytes, is_big_endian, &low));
+             at += block_bytes)
+            len = at + (size_t)(32 - __builtin_clz(others)) * unit_bytes;
+        /* The last three bytes of a GB18030 character may look like ASCII. */
+        len += encoding_splits_anywhere(decoder->encoding) ? 0 : 3;
+        Str stretch = {bytes.ptr, at + block_bytes > bytes.len ? bytes.len : len};
+        int problem = convert(decoder->converter, &stretch, out);
+        bytes = str_between(stretch.ptr, str_end(bytes));
+        if (problem) break;
+    }
+    return bytes;
+}
+
+Str decoder_add(Decoder *decoder, Str bytes) {
+    if (decoder->encoding.unit_bytes == 1) return convert_around_ascii(decoder, bytes, 1, false);
+    if (decoder->encoding.is_big_endian) return convert_around_ascii(decoder, bytes, 2, true);
+    if (decoder->encoding.unit_bytes == 2) return convert_around_ascii(decoder, bytes, 2, false);
+    convert(decoder->converter, &bytes, &decoder->decoded);
+    return bytes;
+}
+
+Str decoder_convert(Decoder *decoder, Str bytes) {
+    decoder->decoded.len = 0;
+    Str rest = decoder_add(decoder, bytes);
+    if (!decoder->encoding.unit_bytes) convert(decoder->converter, NULL, &decoder->decoded);
+    return rest;
+}
+
+void decoder_close(Decoder *decoder) {
+    if (decoder->converter) iconv_close(decoder->converter);
+    buffer_free(&decoder->decoded);
+    *decoder = (Decoder){0};
+}
+
+size_t encoding_char_start(Encoding encoding, const char *bytes, size_t at) {
+    bool is_inside_pair =
+        encoding.unit_bytes == 2 && at >= 2 && (bytes[at - 1 - encoding.is_big_endian] & 0xFC) == 0xD8;
+    return is_inside_pair ? at - 2 : at;
+}
+
 Status encoding_decode(Encoding encoding, Str bytes, const char *name, Arena *arena, Str *text, Error *err) {
     Str rest = encoding.is_utf8 ? str_skip(bytes, text_valid_length(bytes)) : STR_BLANK;
     *text = bytes;
     if (encoding_converts(encoding)) {
-        void *converter;
-        Buffer decoded = {0};
-        TRY(open_converter("UTF-8", encoding.name, &converter, err));
-        rest = bytes;
-        if (convert(converter, &rest, &decoded) == 0) convert(converter, NULL, &decoded);
-        *text = arena_copy(arena, buffer_text(&decoded));
-        buffer_free(&decoded);
-        iconv_close(converter);
+        Decoder decoder;
+        TRY(decoder_open(&decoder, encoding, err));
+        rest = decoder_convert(&decoder, bytes);
+        *text = arena_copy(arena, buffer_text(&decoder.decoded));
+        decoder_close(&decoder);
     }
     if (!rest.len) return OK;
     encoding_explain_invalid(encoding.name, rest, err);
@@ -110,64 +208,69 @@ Status encoding_decode(Encoding encoding, Str bytes, const char *name, Arena *ar
 typedef struct {
     ByteSource source;
     ByteSource *raw;
-    const char *encoding_name;
-    void *converter;
-    Buffer decoded;
-    size_t given_bytes; /* of `decoded` */
+    Decoder decoder;
+    size_t given_bytes; /* of decoder.decoded */
 } DecodingSource;
 
-static Status decode_more(DecodingSource *decoder, Error *err) {
-    decoder->decoded.len = decoder->given_bytes = 0;
+static Status decode_more(DecodingSource *decoding, Error *err) {
+    Decoder *decoder = &decoding->decoder;
+    decoder->decoded.len = decoding->given_bytes = 0;
     while (!decoder->decoded.len) {
         Str ahead;
-        TRY(source_peek(decoder->raw, DECODE_STEP_BYTES, &ahead, err));
-        Str rest = ahead;
-        convert(decoder->converter, ahead.len ? &rest : NULL, &decoder->decoded);
-        if (!ahead.len) break;
+        TRY(source_peek(decoding->raw, DECODE_STEP_BYTES, &ahead, err));
+        if (!ahead.len) {
+            convert(decoder->converter, NULL, &decoder->decoded);
+            break;
+        }
+        Str rest = decoder_add(decoder, ahead);
         /* Bad bytes are reported only once the text before them has been given out. */
         if (rest.len == ahead.len) {
-            encoding_explain_invalid(decoder->encoding_name, rest, err);
-            error_prepend(err, "%s, byte %llu: ", decoder->source.name,
-                          (unsigned long long)decoder->raw->position + 1);
+            encoding_explain_invalid(decoder->encoding.name, rest, err);
+            error_prepend(err, "%s, byte %llu: ", decoding->source.name,
+                          (unsigned long long)decoding->raw->position + 1);
             return FAILED;
         }
-        source_skip(decoder->raw, ahead.len - rest.len);
+        source_skip(decoding->raw, ahead.len - rest.len);
     }
     return OK;
 }
 
 static Status read_decoded(ByteSource *self, char *into, size_t capacity, size_t *got, Error *err) {
-    DecodingSource *decoder = (DecodingSource *)self;
-    if (decoder->given_bytes == decoder->decoded.len) TRY(decode_more(decoder, err));
-    *got = MIN(capacity, decoder->decoded.len - decoder->given_bytes);
-    memcpy(into, decoder->decoded.data + decoder->given_bytes, *got);
-    decoder->given_bytes += *got;
+    DecodingSource *decoding = (DecodingSource *)self;
+    if (decoding->given_bytes == decoding->decoder.decoded.len) TRY(decode_more(decoding, err));
+    Str ready = str_skip(buffer_text(&decoding->decoder.decoded), decoding->given_bytes);
+    *got = MIN(capacity, ready.len);
+    memcpy(into, ready.ptr, *got);
+    decoding->given_bytes += *got;
     return OK;
 }
 
-static void close_decoder(ByteSource *self) {
-    DecodingSource *decoder = (DecodingSource *)self;
-    source_close(decoder->raw);
-    iconv_close(decoder->converter);
-    buffer_free(&decoder->decoded);
-    memory_free(decoder, sizeof *decoder);
+static void close_decoding(ByteSource *self) {
+    DecodingSource *decoding = (DecodingSource *)self;
+    source_close(decoding->raw);
+    decoder_close(&decoding->decoder);
+    memory_free(decoding, sizeof *decoding);
 }
 
 Status encoding_decode_source(ByteSource **source, Encoding *encoding, Error *err) {
-    Str start;
-    TRY(source_peek(*source, 4, &start, err));
-    source_skip(*source, encoding_of_signature(start, encoding));
+    TRY(encoding_take_signature(*source, encoding, err));
     if (!encoding_converts(*encoding)) return OK;
-    void *converter;
-    TRY(open_converter("UTF-8", encoding->name, &converter, err));
-    DecodingSource *decoder = memory_alloc(sizeof *decoder);
-    *decoder = (DecodingSource){
-        .source = {.read_some = read_decoded, .close = close_decoder, .name = (*source)->name},
-        .raw = *source,
-        .encoding_name = encoding->name,
-        .converter = converter};
-    *source = &decoder->source;
-    return OK;
+    DecodingSource *decoding = memory_alloc(sizeof *decoding);
+    *decoding = (DecodingSource){
+        .source = {.read_some = read_decoded, .close = close_decoding, .name = (*source)->name},
+        .raw = *source};
+    *source = &decoding->source;
+    return decoder_open(&decoding->decoder, *encoding, err);
+}
+
+void encoding_unwrap_source(ByteSource **source, Buffer *text) {
+    DecodingSource *decoding = (DecodingSource *)*source;
+    assert(decoding->source.read_some == read_decoded);
+    buffer_add(text, buffer_text(&decoding->source.ahead));
+    buffer_add(text, str_skip(buffer_text(&decoding->decoder.decoded), decoding->given_bytes));
+    *source = decoding->raw;
+    decoding->raw = NULL;
+    source_close(&decoding->source);
 }
 
 static Status explain_unencodable(const EncodingSink *encoder, Str text, Str rest, Error *err) {
@@ -189,7 +292,7 @@ static Status explain_unencodable(const EncodingSink *encoder, Str text, Str res
 
 static Status write_encoded(ByteSink *self, Str text, Error *err) {
     EncodingSink *encoder = (EncodingSink *)self;
-    if (encoder->encoding.is_latin1 && text_is_ascii(text)) return sink_write(encoder->next, text, err);
+    if (encoder->encoding.unit_bytes == 1 && text_is_ascii(text)) return sink_write(encoder->next, text, err);
     Str rest = text;
     encoder->encoded.len = 0;
     if (convert(encoder->converter, &rest, &encoder->encoded) != 0)
@@ -215,4 +318,20 @@ void encoding_sink_close(EncodingSink *encoder) {
     if (encoder->converter) iconv_close(encoder->converter);
     encoder->converter = NULL;
     buffer_free(&encoder->encoded);
+}
+
+Status encoding_encode(Encoding encoding, Str text, const char *name, Buffer *out, Error *err) {
+    if (!encoding_converts(encoding)) {
+        buffer_add(out, text);
+        return OK;
+    }
+    BufferSink encoded = buffer_sink(name);
+    EncodingSink encoder;
+    Status status = encoding_sink_open(&encoder, encoding, &encoded.sink, err);
+    if (status == OK) status = sink_write(&encoder.sink, text, err);
+    if (status == OK) status = sink_finish(&encoder.sink, err);
+    buffer_add(out, buffer_text(&encoded.bytes));
+    buffer_free(&encoded.bytes);
+    encoding_sink_close(&encoder);
+    return status;
 }

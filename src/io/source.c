@@ -1,10 +1,13 @@
 #include "io/source.h"
 
+#include "base/memory.h"
+
 static Status read_fresh(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err) {
     while (*got < capacity && !source->has_ended) {
         size_t some = 0;
         TRY(source->read_some(source, into + *got, capacity - *got, &some, err));
         source->has_ended = some == 0;
+        source->given_bytes += some;
         *got += some;
     }
     return OK;
@@ -47,6 +50,35 @@ Status source_read_rest(ByteSource *source, size_t limit_bytes, Arena *arena, St
     *rest = arena_copy(arena, ahead);
     source_skip(source, ahead.len);
     return OK;
+}
+
+Status source_read_in_order(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err) {
+    size_t len = MIN(capacity, source->size_bytes - source->given_bytes);
+    TRY(source_read_at(source, into, len, source->given_bytes, err));
+    *got = len;
+    return OK;
+}
+
+typedef struct {
+    ByteSource source;
+    ByteSource *whole;
+    bool owns;
+} PartSource;
+
+static Status read_part(ByteSource *self, char *into, size_t len, uint64_t offset, Error *err) {
+    return source_read_at(((PartSource *)self)->whole, into, len, offset, err);
+}
+
+static void close_part(ByteSource *self) {
+    PartSource *part = (PartSource *)self;
+    if (part->owns) source_close(part->whole);
+    memory_free(part, sizeof *part);
+}
+
+ByteSource *source_part(ByteSource *whole, uint64_t size_bytes, bool owns) {
+    PartSource *part = memory_alloc(sizeof *part);
+    *part = (PartSource){{source_read_in_order, read_part, close_part, whole->name, size_bytes}, whole, owns};
+    return &part->source;
 }
 
 void source_close(ByteSource *source) {

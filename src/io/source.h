@@ -21,8 +21,9 @@ struct ByteSource {
     const char *name; /* for messages; outlives the source */
     uint64_t size_bytes;
 
-    uint64_t position; /* bytes read or skipped so far */
-    Buffer ahead;      /* peeked at, but not yet read */
+    uint64_t position;    /* bytes read or skipped so far */
+    uint64_t given_bytes; /* by read_some so far */
+    Buffer ahead;         /* peeked at, but not yet read */
     bool has_ended;
 };
 
@@ -35,6 +36,12 @@ MUST_USE Status source_peek(ByteSource *source, size_t len, Str *ahead, Error *e
 void source_skip(ByteSource *source, size_t len);
 /* Copies all that is left to the arena, and refuses more than limit_bytes. */
 MUST_USE Status source_read_rest(ByteSource *source, size_t limit_bytes, Arena *arena, Str *rest, Error *err);
+/* A read_some for a source that has read_at and size_bytes. */
+MUST_USE Status source_read_in_order(ByteSource *source, char *into, size_t capacity, size_t *got,
+                                     Error *err);
+/* The first bytes of a source that has read_at, as a source with a position of its own. If it `owns` the
+ * whole, closing the part closes both. */
+ByteSource *source_part(ByteSource *whole, uint64_t size_bytes, bool owns);
 /* Accepts NULL. */
 void source_close(ByteSource *source);
 
@@ -48,7 +55,11 @@ static inline MUST_USE Status source_read_at(ByteSource *source, char *into, siz
 typedef struct FileSet FileSet;
 
 struct FileSet {
-    Names names;          /* as people should see them: secrets are masked */
-    uint64_t total_bytes; /* 0 if not known */
+    Names names;            /* as people should see them: secrets are masked */
+    uint64_t total_bytes;   /* 0 if not known */
+    bool needs_exact_bytes; /* set by the format: a transfer must not touch line ends */
     Status (*open)(FileSet *self, size_t index, ByteSource **source, Error *err);
+    /* Opens the file called `name`, in any case, in the directory of file `index`, or sets *source to NULL if
+     * there is none. The name outlives the source. May be NULL. */
+    Status (*open_sibling)(FileSet *self, size_t index, const char *name, ByteSource **source, Error *err);
 };
