@@ -18,7 +18,8 @@ typedef struct {
     size_t column_count;
     const char **column_names;
     ColumnType *types;
-    bool *has_nulls; /* for each column; true if another writer's file does not say */
+    bool *has_nulls;    /* for each column; true if another writer's file does not say */
+    bool *has_unknowns; /* true of any double too, which may be nan or inf */
     Properties properties;
     struct ParquetFile *file;
 } Cbase;
@@ -52,6 +53,8 @@ typedef struct {
  * with dictionary_size set and a code of its own for null. Each row group has its own dictionary, and a later
  * one may have the address of an earlier one. */
 TypedFlow cbase_scan(const Cbase *cbase, const char *name, CbaseScan scan);
+/* Adds a bound to a flow from cbase_scan that has not yet run. */
+void cbase_scan_narrow(Flow *scan, CbaseBound bound);
 
 typedef struct {
     Staging staging;

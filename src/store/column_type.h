@@ -20,18 +20,18 @@
 #include "flow/flow.h"
 
 typedef enum {
-    TYPE_STRING,
-    TYPE_INTEGER,
-    TYPE_FIXED100,
-    TYPE_DOUBLE,
-    TYPE_BOOLEAN,
-    TYPE_DATE,
-    TYPE_DATETIME,
-    TYPE_PERIOD,
-    TYPE_DECIMAL,
+    DATA_STRING,
+    DATA_INTEGER,
+    DATA_FIXED100,
+    DATA_DOUBLE,
+    DATA_BOOLEAN,
+    DATA_DATE,
+    DATA_DATETIME,
+    DATA_PERIOD,
+    DATA_DECIMAL,
     /* These two are settled by the writer, or by typed_detect. Until then the cells are the text as read. */
-    TYPE_UNDECIDED,
-    TYPE_UNDECIDED_NUMBER, /* any spelling of a number, and the narrowest type that holds them all */
+    DATA_UNDECIDED,
+    DATA_UNDECIDED_NUMBER, /* any spelling of a number, and the narrowest type that holds them all */
 } DataType;
 
 typedef struct {
@@ -47,7 +47,7 @@ void properties_set(Properties *properties, const char *name, const char *value,
 
 typedef struct {
     DataType type;
-    int decimals; /* with TYPE_DECIMAL */
+    int decimals; /* with DATA_DECIMAL */
     /* Named as in a build script: "format", "calendar", "required-dimension" and so on. All are stored. */
     Properties properties;
 } ColumnType;
@@ -66,13 +66,13 @@ const char *column_type_name(const ColumnType *type, Arena *arena);
 ColumnRole column_type_role(const ColumnType *type);
 
 static inline bool type_is_numeric(DataType type) {
-    return type == TYPE_INTEGER || type == TYPE_FIXED100 || type == TYPE_DOUBLE || type == TYPE_DECIMAL ||
-           type == TYPE_UNDECIDED_NUMBER;
+    return type == DATA_INTEGER || type == DATA_FIXED100 || type == DATA_DOUBLE || type == DATA_DECIMAL ||
+           type == DATA_UNDECIDED_NUMBER;
 }
 
 /* How many decimals an exact type has. */
 static inline int column_type_scale(const ColumnType *type) {
-    return type->type == TYPE_DECIMAL ? type->decimals : type->type == TYPE_FIXED100 ? 2 : 0;
+    return type->type == DATA_DECIMAL ? type->decimals : type->type == DATA_FIXED100 ? 2 : 0;
 }
 
 extern const char unknown_cell_bytes[1 + PADDING];

@@ -31,3 +31,8 @@ struct Spelling {
     Status (*read)(const Spelling *self, Str text, int64_t *value, Error *err);
     Str (*print)(const Spelling *self, int64_t value, Arena *arena);
 };
+
+/* For a date, datetime or period, as its properties say. */
+MUST_USE Status spelling_new(const ColumnType *type, Arena *arena, const Spelling **spelling, Error *err);
+/* What typed_render gives, with DOUBLES_ROUNDED, for a padded number that is neither null nor unknown. */
+Str typed_number_text(const ColumnType *type, Str cell, Arena *arena);
