@@ -53,6 +53,27 @@ Status file_names_read(const Binding *binding, FileNames *names, Error *err) {
     return OK;
 }
 
+Status file_names_expand(const Binding *binding, const FileNames *names, const FileSet *files, AddFiles *add,
+                         void *context, bool *is_missing, Error *err) {
+    const bool is_required = !settings_knows(binding->settings, "require_files") ||
+                             settings_boolean(binding->settings, "require_files");
+    for (size_t i = 0; i < names->spellings.count; i++) {
+        const char *spelling = names->spellings.items[i];
+        size_t count = files->names.count;
+        TRY(add(context, spelling, names->are_patterns, err));
+        *is_missing = is_required && files->names.count == count;
+        if (*is_missing && names->are_patterns)
+            return fail(err, "no file matches %s; require_files = \"false\" allows that", spelling);
+        if (*is_missing)
+            return fail(err, "cannot open %s: No such file or directory%s", spelling,
+                        strpbrk(spelling, "*?") ? "; a pattern goes in starname" : "");
+    }
+    *is_missing = is_required && !names->spellings.count && !names->is_unknown;
+    return *is_missing
+               ? fail(err, "%s lists no file; require_files = \"false\" allows that", names->attribute)
+               : OK;
+}
+
 static Status open_file(FileSet *self, size_t index, ByteSource **source, Error *err) {
     LocalFiles *files = (LocalFiles *)self;
     const char *path = files->paths.items[index], *name = self->names.items[index];
@@ -60,6 +81,16 @@ static Status open_file(FileSet *self, size_t index, ByteSource **source, Error 
     if (files->session->has_read_stdin) return fail(err, "standard input can be read only once in a run");
     files->session->has_read_stdin = true;
     return file_source_adopt(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), "standard input", source, err);
+}
+
+static Status open_sibling(FileSet *self, size_t index, const char *name, ByteSource **source, Error *err) {
+    const char *path = ((LocalFiles *)self)->paths.items[index];
+    Arena scratch = {0};
+    if (path) path = path_find(path_join(path_directory(path, &scratch), name, &scratch), &scratch);
+    *source = NULL;
+    Status status = path ? file_source_open(path, name, source, err) : OK;
+    arena_free(&scratch);
+    return status;
 }
 
 static void add_file(LocalFiles *files, const char *name, const char *path, Arena *arena) {
@@ -94,35 +125,27 @@ static Status add_matches(Task *task, const char *pattern, LocalFiles *files, Er
     return OK;
 }
 
-static Status find_files(const Binding *binding, const FileNames *names, const char *extension,
-                         LocalFiles *files, bool *is_missing, Error *err) {
-    const bool is_required = !settings_knows(binding->settings, "require_files") ||
-                             settings_boolean(binding->settings, "require_files");
-    for (size_t i = 0; i < names->spellings.count; i++) {
-        const char *spelling = names->spellings.items[i];
-        size_t count = files->paths.count;
-        TRY(names->are_patterns ? add_matches(binding->task, spelling, files, err)
-                                : add_named(binding->task, spelling, extension, files, err));
-        *is_missing = is_required && files->paths.count == count;
-        if (*is_missing && names->are_patterns)
-            return fail(err, "no file matches %s; require_files = \"false\" allows that", spelling);
-        if (*is_missing)
-            return fail(err, "cannot open %s: No such file or directory%s", spelling,
-                        strpbrk(spelling, "*?") ? "; a pattern goes in starname" : "");
-    }
-    *is_missing = is_required && !names->spellings.count && !names->is_unknown;
-    return *is_missing
-               ? fail(err, "%s lists no file; require_files = \"false\" allows that", names->attribute)
-               : OK;
+typedef struct {
+    Task *task;
+    const char *extension;
+    LocalFiles *files;
+} Search;
+
+static Status add_spelling(void *context, const char *spelling, bool is_pattern, Error *err) {
+    const Search *search = context;
+    return is_pattern ? add_matches(search->task, spelling, search->files, err)
+                      : add_named(search->task, spelling, search->extension, search->files, err);
 }
 
 Status local_files_find(const Binding *binding, const FileNames *names, const char *extension,
                         LocalFiles **found, Error *err) {
     Task *task = binding->task;
     LocalFiles *files = *found = ARENA_NEW(&task->arena, LocalFiles);
-    *files = (LocalFiles){.files.open = open_file, .session = task->session};
+    *files =
+        (LocalFiles){.files = {.open = open_file, .open_sibling = open_sibling}, .session = task->session};
     bool is_missing = false;
-    Status status = find_files(binding, names, extension, files, &is_missing, err);
+    Status status = file_names_expand(binding, names, &files->files, add_spelling,
+                                      &(Search){task, extension, files}, &is_missing, err);
     if (task->session->mode != MODE_CHECK || (status != OK && !is_missing))
         return settings_blame(binding->settings, names->attribute, status, err);
     if (is_missing) task_warn(task, binding->name, "its columns are not checked: %s", err->message);

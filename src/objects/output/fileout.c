@@ -1,11 +1,15 @@
+#include "objects/remote_delivery.h"
 #include "objects/text_format.h"
 
 static const Attribute attributes[] = {
     {"filename", AS_STRING,
-     "The file to write; \"-\" is standard output. A name without an extension gets .txt.",
+     "The file to write; \"-\" is standard output. A local name without an extension gets .txt. An ftp, ftps "
+     "or "
+     "sftp URL delivers the file to a server.",
      IS_REQUIRED | IS_PATH},
     {.includes = text_format_attributes},
     {.includes = text_file_attributes},
+    {.includes = remote_login_attributes},
     {0},
 };
 
@@ -18,9 +22,19 @@ typedef struct {
 static Status run(Flow *self, Error *err) {
     Fileout *output = (Fileout *)self;
     ByteSink *sink;
+    if (output->target.staging.elsewhere) remote_delivery_begin(self->task, &output->target.staging);
     TRY(text_file_open(self->task, output->target, output->writer, &sink, err));
     TRY(text_output_pull(self, self->input, output->writer, sink, err));
     return text_file_finish(output->writer, sink, err);
+}
+
+static Status name_file(const Binding *binding, Staging *staging, Error *err) {
+    const char *spelling = settings_string(binding->settings, "filename");
+    if (remote_is_url(spelling)) return remote_delivery_bind(binding, "filename", staging, err);
+    TRY(settings_blame(binding->settings, "filename",
+                       text_format_name_file(binding->task, spelling, ".txt", staging, err), err));
+    binding->task->writes_stdout = !staging->path;
+    return OK;
 }
 
 static Status bind(const Binding *binding, Flow **flow, Error *err) {
@@ -30,11 +44,7 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
     *flow = &output->flow;
     output->flow.verb = "written";
     output->target = text_format_target(settings);
-    TRY(settings_blame(settings, "filename",
-                       text_format_name_file(binding->task, settings_string(settings, "filename"), ".txt",
-                                             &output->target.staging, err),
-                       err));
-    binding->task->writes_stdout = !output->target.staging.path;
+    TRY(name_file(binding, &output->target.staging, err));
     return text_format_bind(binding, true, &output->writer, err);
 }
 
