@@ -69,19 +69,22 @@ static ALWAYS_INLINE void copy32(char *to, const char *from) {
  * in an arena the target must be the latest allocation. */
 static ALWAYS_INLINE char *copy_padded(char *to, Str text) {
     copy32(to, text.ptr);
-    for (size_t done = 32; done < text.len; done += 64) {
-        copy32(to + done, text.ptr + done);
-        copy32(to + done + 32, text.ptr + done + 32);
+    if (text.len <= 32) return to + text.len;
+    /* Longer text is read no further than its end, where the next cache line may be far away. */
+    const size_t last = text.len - 32;
+    for (size_t done = 32; done < text.len; done += 96) {
+#pragma GCC unroll 3
+        for (size_t step = done; step < done + 96; step += 32)
+            copy32(to + MIN(step, last), text.ptr + MIN(step, last));
     }
     return to + text.len;
 }
 
 static ALWAYS_INLINE bool equal_padded(Str a, Str b) {
-    if (a.len != b.len) return false;
-    if (UNLIKELY(a.len > 32)) return memcmp(a.ptr, b.ptr, a.len) == 0;
+    if (UNLIKELY(b.len > 32)) return str_equal(a, b);
     uint32_t same = top_bits16(load16(a.ptr) == load16(b.ptr)) |
                     top_bits16(load16(a.ptr + 16) == load16(b.ptr + 16)) << 16;
-    return (~same & low_bits(a.len)) == 0;
+    return ((~same & low_bits(b.len)) | (a.len ^ b.len)) == 0;
 }
 
 static ALWAYS_INLINE int compare_padded(Str a, Str b) {

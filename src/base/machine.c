@@ -20,7 +20,8 @@ bool machine_supports(Simd simd) {
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
     if (simd == SIMD_AVX2) return avx2;
     if (simd == SIMD_AVX512)
-        return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2");
+        return avx2 && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi2");
 #elif defined(__aarch64__)
     if (simd == SIMD_NEON) return true;
 #endif

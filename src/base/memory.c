@@ -15,14 +15,15 @@ void memory_exhausted(size_t bytes) {
     _exit(1);
 }
 
-static size_t whole_huge_pages(size_t bytes) {
-    return (bytes + HUGE_PAGE_BYTES - 1) & ~(HUGE_PAGE_BYTES - 1);
+static size_t whole_pages(size_t bytes) {
+    const size_t largest_page_bytes = 64 * KIB;
+    return (bytes + largest_page_bytes - 1) & ~(largest_page_bytes - 1);
 }
 
 /* Huge pages cut the cost of first touch about fourfold, and spare large hash tables their TLB misses. */
 static void *map_huge(size_t bytes) {
     if (bytes > SIZE_MAX / 2) return NULL;
-    size_t size = whole_huge_pages(bytes);
+    size_t size = whole_pages(bytes);
     char *mapped =
         mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
@@ -51,7 +52,7 @@ void memory_free(void *block, size_t bytes) {
     if (!block) return;
     atomic_fetch_sub_explicit(&bytes_in_use, bytes, memory_order_relaxed);
     if (bytes >= HUGE_PAGE_BYTES)
-        munmap(block, whole_huge_pages(bytes));
+        munmap(block, whole_pages(bytes));
     else
         free(block);
 }

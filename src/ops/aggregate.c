@@ -94,7 +94,12 @@ static bool sum_result(const void *state, Wide *value) {
 }
 
 static Column finish_sum(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
-    return finish_wide(self, groups, count, sum_result, arena);
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    bool are_numbers = true;
+    for (size_t i = 0; i < count; i++)
+        are_numbers &= total_as_number(aggregate_state(self, groups[i]), &numbers[i]);
+    return are_numbers ? column_of(COLUMN_NUMBERS, numbers)
+                       : finish_wide(self, groups, count, sum_result, arena);
 }
 
 static size_t held_by_total(void *state, Str **texts) {

@@ -13,14 +13,12 @@ Status amounts_read(const Batch *batch, const Flow *flow, size_t column, Amounts
     const Str *text = batch_text(batch, column);
     Notation *notation = field->notation;
     *amounts = (Amounts){numbers, text, notation};
-    for (size_t row = 0; row < count; row++) {
-        Reading reading = number_read(text[row], notation, &numbers[row]);
-        if (LIKELY(reading <= READ_BLANK)) continue;
-        number_read_explain(reading, text[row], field->name, err);
-        err->row = row;
-        return FAILED;
-    }
-    return OK;
+    Reading reason;
+    const size_t row = number_read_all(text, count, notation, numbers, &reason);
+    if (row == count) return OK;
+    number_read_explain(reason, text[row], field->name, err);
+    err->row = row;
+    return FAILED;
 }
 
 Wide amounts_wide(const Amounts *amounts, size_t row) {

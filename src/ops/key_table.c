@@ -2,8 +2,10 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "base/simd_variants.h"
 
 #define POINTER_BITS 48
+#define SLOTS_AT_A_GLANCE 3 /* as many more follow the last, and stay empty */
 #define LEAST_SLOT_BITS 6
 /* Tables up to this size stay in the cache, and are kept sparse, since a collision costs a wrong prediction.
  */
@@ -12,6 +14,10 @@
 
 static size_t slot_count(const KeyTable *table) {
     return table->slots ? (size_t)1 << table->slot_bits : 0;
+}
+
+static size_t slots_bytes(const KeyTable *table) {
+    return (slot_count(table) + SLOTS_AT_A_GLANCE) * sizeof *table->slots;
 }
 
 /* The top bits choose the slot, so that a range of hashes is a range of slots at any size. */
@@ -37,7 +43,7 @@ void key_table_init(KeyTable *table, size_t payload_bytes) {
 
 void key_table_clear(void *subject) {
     KeyTable *table = subject;
-    memory_free(table->slots, slot_count(table) * sizeof *table->slots);
+    memory_free(table->slots, slots_bytes(table));
     buffer_free(&table->order);
     arena_free(&table->arena);
     key_table_init(table, table->payload_bytes);
@@ -48,11 +54,16 @@ static size_t capacity(const KeyTable *table) {
 }
 
 static void grow(KeyTable *table) {
-    memory_free(table->slots, slot_count(table) * sizeof *table->slots);
+    if (!table->slots) {
+        KeyHeader *header = arena_zeroed(&table->arena, sizeof *header + table->payload_bytes);
+        header->key_len = UINT32_MAX;
+        table->absent = (uintptr_t)(header + 1);
+    }
+    memory_free(table->slots, slots_bytes(table));
     const int bits = table->slot_bits =
         table->slots ? table->slot_bits + 1 + (table->slot_bits < 20) : LEAST_SLOT_BITS;
     const size_t mask = ((size_t)1 << bits) - 1;
-    uint64_t *slots = table->slots = memory_alloc_zeroed((mask + 1) * sizeof *slots);
+    uint64_t *slots = table->slots = memory_alloc_zeroed((mask + 1 + SLOTS_AT_A_GLANCE) * sizeof *slots);
     char *const *payloads = key_table_payloads(table);
     for (size_t i = 0; i < table->count; i++) {
         if (i + FETCH_AHEAD < table->count)
@@ -64,30 +75,58 @@ static void grow(KeyTable *table) {
     }
 }
 
-/* Followed by zeros, so that fetching ahead needs no bounds. */
-static const uint32_t *hash_all(const Str *keys, size_t count, Arena *scratch) {
-    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count + 2 * FETCH_AHEAD);
-    for (size_t i = 0; i < count; i++) hashes[i] = (uint32_t)hash_padded(keys[i]);
-    memset(hashes + count, 0, 2 * FETCH_AHEAD * sizeof *hashes);
-    return hashes;
+static ALWAYS_INLINE void fetch_entry(const KeyTable *table, const char *payload) {
+    const char *key = payload + table->payload_bytes;
+    __builtin_prefetch(header_of(payload));
+    __builtin_prefetch(key - 32);
+    __builtin_prefetch(key + 31);
 }
 
-/* The slot that holds the key, or the free one where it belongs. `hashes` starts with the key's own. */
-static ALWAYS_INLINE uint64_t *probe(const KeyTable *table, Str key, const uint32_t *hashes) {
+static inline bool has_tag(uint64_t slot, uint32_t hash) {
+    return (slot ^ tag_of(hash)) >> POINTER_BITS == 0;
+}
+
+/* The slot that holds the key, or the free one where it belongs. */
+static ALWAYS_INLINE uint64_t *probe(const KeyTable *table, Str key, uint32_t hash) {
     const int bits = table->slot_bits;
-    if (bits > CACHED_SLOT_BITS) {
-        __builtin_prefetch(&table->slots[home_of(hashes[2 * FETCH_AHEAD], bits)]);
-        const char *soon = payload_in(table->slots[home_of(hashes[FETCH_AHEAD], bits)]);
-        soon = soon ? soon : (const char *)(hashes + FETCH_AHEAD);
-        __builtin_prefetch(header_of(soon));
-        __builtin_prefetch(soon + table->payload_bytes + 8);
-    }
-    for (size_t at = home_of(*hashes, bits);; at = (at + 1) & (((size_t)1 << bits) - 1)) {
+    for (size_t at = home_of(hash, bits);; at = (at + 1) & (((size_t)1 << bits) - 1)) {
         uint64_t slot = table->slots[at];
-        if (!slot || ((slot ^ tag_of(*hashes)) >> POINTER_BITS == 0 &&
-                      equal_padded(key_table_key(table, payload_in(slot)), key)))
+        if (!slot || (has_tag(slot, hash) && equal_padded(key_table_key(table, payload_in(slot)), key)))
             return &table->slots[at];
     }
+}
+
+/* Finds nearly all of the keys that are there, and lists the others, which need a full probe. Each step is a
+ * loop of its own with no branch on the data: a wrong prediction would throw away the cache misses that are
+ * under way. */
+SIMD_VARIANTS(size_t, find_most,
+              (const KeyTable *shared, const Str *keys, size_t count, uint32_t *hashes, char **payloads,
+               uint32_t *others),
+              (shared, keys, count, hashes, payloads, others)) {
+    const KeyTable table = *shared;
+    const bool is_cached = table.slot_bits <= CACHED_SLOT_BITS;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = (uint32_t)hash_padded(keys[i]);
+        if (!is_cached) __builtin_prefetch(&table.slots[home_of(hashes[i], table.slot_bits)]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *slots = &table.slots[home_of(hashes[i], table.slot_bits)];
+        uint64_t likely = slots[0];
+        if (!is_cached) {
+            likely = 0;
+#pragma GCC unroll 3
+            for (size_t step = SLOTS_AT_A_GLANCE; step-- > 0;)
+                likely ^= (likely ^ slots[step]) & -(uint64_t)has_tag(slots[step], hashes[i]);
+        }
+        payloads[i] = payload_in(likely + (table.absent & -(uint64_t)!likely));
+        if (!is_cached) fetch_entry(&table, payloads[i]);
+    }
+    size_t other_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        others[other_count] = (uint32_t)i;
+        other_count += !equal_padded(key_table_key(&table, payloads[i]), keys[i]);
+    }
+    return other_count;
 }
 
 static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {
@@ -105,15 +144,17 @@ static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) 
 size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added,
                      Arena *scratch) {
     if (!table->slots) grow(table);
-    const uint32_t *hashes = hash_all(keys, count, scratch);
+    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count);
     size_t added_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t *slot = probe(table, keys[i], hashes + i);
+    for (size_t other = 0, other_count = find_most(table, keys, count, hashes, payloads, added);
+         other < other_count; other++) {
+        const uint32_t i = added[other];
+        uint64_t *slot = probe(table, keys[i], hashes[i]);
         if (*slot) {
             payloads[i] = payload_in(*slot);
         } else {
             payloads[i] = add_entry(table, keys[i], hashes[i], slot);
-            added[added_count++] = (uint32_t)i;
+            added[added_count++] = i;
         }
     }
     return added_count;
@@ -124,9 +165,10 @@ void key_table_find(const KeyTable *table, const Str *keys, size_t count, char *
         memset(payloads, 0, count * sizeof *payloads);
         return;
     }
-    const uint32_t *hashes = hash_all(keys, count, scratch);
-    const KeyTable local = *table;
-    for (size_t i = 0; i < count; i++) payloads[i] = payload_in(*probe(&local, keys[i], hashes + i));
+    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count), *others = ARENA_ARRAY(scratch, uint32_t, count);
+    for (size_t other = 0, other_count = find_most(table, keys, count, hashes, payloads, others);
+         other < other_count; other++)
+        payloads[others[other]] = payload_in(*probe(table, keys[others[other]], hashes[others[other]]));
 }
 
 typedef LIST(char *) Payloads;
@@ -153,10 +195,9 @@ void key_tables_merge(KeyTable *const *tables, size_t table_count, size_t partit
     while (size < 4 * all.count) size *= 2;
     char **seen = ARENA_ZEROED(scratch, char *, size);
     const KeyTable *layout = tables[0];
+    for (size_t i = 0; i < all.count; i++) fetch_entry(layout, all.items[i]);
     for (size_t i = 0; i < all.count; i++) {
-        const char *soon = all.items[MIN(i + FETCH_AHEAD, all.count - 1)];
-        __builtin_prefetch(header_of(soon));
-        __builtin_prefetch(soon + layout->payload_bytes + 8);
+
         char *payload = all.items[i];
         uint32_t hash = header_of(payload)->hash;
         if (home_of(hash, partition_bits) != partition) continue;

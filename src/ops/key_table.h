@@ -12,6 +12,7 @@ typedef struct {
     size_t payload_bytes; /* a multiple of 8 */
     uint64_t *slots;
     int slot_bits;
+    uintptr_t absent; /* the payload of an entry that no key equals */
     size_t count;
     Buffer order; /* a pointer to each payload, in the order added */
     Arena arena;  /* holds the entries; their payloads may keep more here */

@@ -100,10 +100,13 @@ void records_sort(RecordList records, Arena *scratch) {
 
 const char *record_copy_bound(const char *record, bool takes_whole_key, Arena *arena) {
     Str key = record_key(record);
-    char *bound = arena_reserve(arena, RECORD_HEADER_BYTES + key.len + sizeof(uint64_t));
+    char *bound = arena_reserve(arena, RECORD_HEADER_BYTES + key.len + 32);
     char *end = record_begin(bound, key, takes_whole_key ? 0 : record_position(record));
     record_end(bound, end);
-    return arena_claim(arena, (size_t)(end - bound)).ptr;
+    /* Bounds may be equal, and must then compare so however far past their ends one reads. */
+    size_t len = MAX((size_t)(end - bound), RECORD_HEADER_BYTES + 32);
+    memset(end, 0, len - (size_t)(end - bound));
+    return arena_claim(arena, len).ptr;
 }
 
 size_t records_group_end(RecordList records, size_t first) {

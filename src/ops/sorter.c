@@ -5,7 +5,8 @@
 
 #define SAMPLES_PER_RANGE 8
 #define MOST_RANGES ((size_t)1 << 16)
-#define SEARCHES_AT_ONCE 64
+#define SEARCHES_AT_ONCE 4
+#define FETCH_AHEAD 24
 #define RECORDS_PER_SLICE ((size_t)1 << 16)
 
 /* What one worker has added since it last spilled. */
@@ -24,6 +25,11 @@ typedef struct {
     size_t *places; /* for each range: first how many of the records go there, then where the next one does */
 } Slice;
 
+/* The first 32 bytes of a key, as numbers. They nearly always decide, and compare without a branch. */
+typedef struct {
+    Uint128 high, low;
+} Prefix;
+
 struct Sorter {
     Flow *owner;
     SorterOptions options;
@@ -33,6 +39,7 @@ struct Sorter {
 
     size_t range_count;
     const char **bounds; /* range i starts at bounds[i]; there is none for range 0 */
+    Prefix *bound_prefixes;
     LIST(Slice) slices;
     const char **dealt;
     size_t *range_starts; /* in `dealt` */
@@ -140,6 +147,14 @@ uint64_t sorter_next_position(const Sorter *sorter) {
     return sorter->owner->task->next_ticket << 32;
 }
 
+static inline Uint128 big_endian128(const char *bytes) {
+    return (Uint128)__builtin_bswap64(load64(bytes)) << 64 | __builtin_bswap64(load64(bytes + 8));
+}
+
+static inline Prefix prefix_of(const char *record) {
+    return (Prefix){big_endian128(record_key(record).ptr), big_endian128(record_key(record).ptr + 16)};
+}
+
 /* One record from each stretch of `step`, at a scrambled place in it, so that no rhythm in the data can fool
  * us. */
 static void choose_bounds(Sorter *sorter, size_t count) {
@@ -156,26 +171,58 @@ static void choose_bounds(Sorter *sorter, size_t count) {
     for (size_t i = 1; i < sorter->range_count; i++)
         sorter->bounds[i] = record_copy_bound(sample.items[i * sample.count / sorter->range_count],
                                               sorter->options.keeps_groups, &sorter->arena);
+    sorter->bound_prefixes = ARENA_ARRAY(&sorter->arena, Prefix, sorter->range_count);
+    for (size_t i = 1; i < sorter->range_count; i++) sorter->bound_prefixes[i] = prefix_of(sorter->bounds[i]);
 }
 
-/* A binary search for each record, many side by side, since each step of one must wait for the step before.
- */
+static inline bool prefix_precedes(const Prefix *a, const Prefix *b) {
+    return (a->high < b->high) | ((a->high == b->high) & (a->low < b->low));
+}
+
+/* The record's prefix equals that of bound `last`, so whole keys must decide. */
+static size_t search_exactly(const Sorter *sorter, const char *record, size_t last) {
+    size_t low = 0;
+    while (low < last) {
+        size_t middle = (low + last + 1) / 2;
+        if (record_precedes(record, sorter->bounds[middle]))
+            last = middle - 1;
+        else
+            low = middle;
+    }
+    return low;
+}
+
+/* A binary search for each record, several side by side, since each step of one must wait for the step
+ * before. */
 static Status classify_slice(void *context, Worker *worker, size_t index, Error *err) {
     const Sorter *sorter = context;
     const Slice *slice = &sorter->slices.items[index];
-    const char *const *bounds = sorter->bounds;
+    const Prefix *bounds = sorter->bound_prefixes;
     (void)worker, (void)err;
     memset(slice->places, 0, sorter->range_count * sizeof *slice->places);
-    for (size_t first = 0; first < slice->records.count; first += SEARCHES_AT_ONCE) {
-        const size_t count = MIN(SEARCHES_AT_ONCE, slice->records.count - first);
-        const char *const *records = slice->records.items + first;
-        uint32_t found[SEARCHES_AT_ONCE] = {0};
-        for (size_t i = count; i < MIN(2 * count, slice->records.count - first); i++)
-            __builtin_prefetch(records[i] + 32);
-        for (uint32_t span = (uint32_t)sorter->range_count; span > 1; span -= span / 2)
-            for (size_t i = 0; i < count; i++)
-                found[i] += span / 2 & -(uint32_t)!record_precedes(records[i], bounds[found[i] + span / 2]);
-        for (size_t i = 0; i < count; i++) slice->places[slice->ranges[first + i] = (uint16_t)found[i]]++;
+    const char *const *records = slice->records.items;
+    for (size_t first = 0, count = slice->records.count; first < count; first += SEARCHES_AT_ONCE) {
+        Prefix keys[SEARCHES_AT_ONCE];
+        const Prefix *found[SEARCHES_AT_ONCE];
+#pragma GCC unroll 4
+        for (size_t k = 0; k < SEARCHES_AT_ONCE; k++) {
+            const char *soon = records[MIN(first + k + FETCH_AHEAD, count - 1)] + RECORD_HEADER_BYTES;
+            __builtin_prefetch(soon);
+            __builtin_prefetch(soon + sizeof(Prefix) - 1);
+            keys[k] = prefix_of(records[MIN(first + k, count - 1)]);
+            found[k] = bounds;
+        }
+        for (size_t span = sorter->range_count; span > 1; span -= span / 2) {
+#pragma GCC unroll 4
+            for (size_t k = 0; k < SEARCHES_AT_ONCE; k++)
+                found[k] += span / 2 & ((size_t)prefix_precedes(&keys[k], found[k] + span / 2) - 1);
+        }
+        for (size_t k = 0; k < MIN(SEARCHES_AT_ONCE, count - first); k++) {
+            size_t range = (size_t)(found[k] - bounds);
+            if (UNLIKELY(range && !prefix_precedes(found[k], &keys[k])))
+                range = search_exactly(sorter, records[first + k], range);
+            slice->places[slice->ranges[first + k] = (uint16_t)range]++;
+        }
     }
     return OK;
 }

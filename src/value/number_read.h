@@ -42,24 +42,34 @@ Reading number_read_wide(Str text, Notation *notation, Wide *value);
 /* Explains a Reading that is not READ_NUMBER. `column` may be NULL. */
 COLD void number_read_explain(Reading reading, Str text, const char *column, Error *err);
 
-/* Reads padded text of an optional '-' and up to eight digits and points, with no branch on its length. */
-static ALWAYS_INLINE bool number_read_short(Str text, Number *value) {
+/* Reads the first `len` bytes of a word as digits with at most one point. Returns 0 if that is what they are,
+ * and there are one to eight. It has no branch, so a loop over it can be vectorised. */
+static ALWAYS_INLINE uint64_t number_read_word(uint64_t word, uint64_t len, uint64_t *units,
+                                               uint64_t *scale) {
     const uint64_t ones = 0x0101010101010101U;
-    bool negative = text.ptr[0] == '-';
-    size_t len = text.len - negative;
-    if (UNLIKELY(len - 1 >= 8)) return false;
     /* Right-aligned, so that zeros lead. Digits become 0 to 9, and a point 0x1E. */
-    uint64_t word = (load64(text.ptr + negative) ^ ones * '0') << (64 - 8 * len);
+    word = (word ^ ones * '0') << ((64 - 8 * len) & 63);
     uint64_t points = word ^ ones * ('.' ^ '0');
     points = (points - ones) & ~points & ones * 0x80;
-    uint64_t point = (points & -points) >> 7, before = point - (point != 0),
-             through = (point << 8) - (point != 0);
+    const uint64_t point = (points & -points) >> 7, has_point = -point >> 63;
+    const uint64_t before = point - has_point, through = (point << 8) - has_point;
     word = (word & ~through) | (word & before) << 8;
-    if (UNLIKELY(((word + ones * 0x76) | word) & ones * 0x80 || (len == 1 && point))) return false;
+    const uint64_t faults =
+        (((word + ones * 0x76) | word) & ones * 0x80) | ((len - 1) | (len - 1 - has_point)) >> 3;
     word = (word * 10 + (word >> 8)) & 0x00FF00FF00FF00FFU;
     word = (word * 100 + (word >> 16)) & 0x0000FFFF0000FFFFU;
-    int64_t units = (int64_t)((word * 10000 + (word >> 32)) & 0xFFFFFFFFU);
-    *value = number_exact(negative ? -units : units, point ? __builtin_clzll(point) / 8 : 0);
+    *units = (word & 0xFFFF) * 10000 + (word >> 32);
+    *scale = (-(point << 8) & ones) * ones >> 56;
+    return faults;
+}
+
+/* Reads padded text of an optional '-' and up to eight digits and points. */
+static ALWAYS_INLINE bool number_read_short(Str text, Number *value) {
+    const bool negative = text.ptr[0] == '-';
+    uint64_t units, scale;
+    if (UNLIKELY(number_read_word(load64(text.ptr + negative), text.len - negative, &units, &scale)))
+        return false;
+    *value = number_exact(negative ? -(int64_t)units : (int64_t)units, (int64_t)scale);
     return true;
 }
 
@@ -80,3 +90,7 @@ static ALWAYS_INLINE Reading number_read(Str text, Notation *notation, Number *v
     *value = slow;
     return reading;
 }
+
+/* number_read for each of many cells, several at a time. Returns the index of the first that is neither a
+ * number nor blank, with the reason, or else `count`. */
+size_t number_read_all(const Str *cells, size_t count, Notation *notation, Number *numbers, Reading *reason);

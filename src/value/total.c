@@ -82,7 +82,7 @@ static bool is_short(const Total *total) {
     return !total->long_sign && total->units > -limit && total->units < limit;
 }
 
-void total_merge(Total *total, const Total *other, Arena *arena) {
+void total_merge_slowly(Total *total, const Total *other, Arena *arena) {
     Wide sum;
     if (is_short(total) && is_short(other) && wide_add(total_value(total), total_value(other), &sum)) {
         *total = total_of(sum);
@@ -95,7 +95,7 @@ void total_merge(Total *total, const Total *other, Arena *arena) {
 
 void total_add_wide(Total *total, Wide value, Arena *arena) {
     Total addend = total_of(value);
-    total_merge(total, &addend, arena);
+    total_merge_slowly(total, &addend, arena);
 }
 
 void total_add_square(Total *total, Wide value, Arena *arena) {

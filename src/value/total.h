@@ -18,17 +18,35 @@ typedef struct {
 
 void total_add_wide(Total *total, Wide value, Arena *arena);
 void total_add_square(Total *total, Wide value, Arena *arena);
-void total_merge(Total *total, const Total *other, Arena *arena);
+void total_merge_slowly(Total *total, const Total *other, Arena *arena);
 
 /* Takes an exact number. */
 static ALWAYS_INLINE void total_add(Total *total, Number value, Arena *arena) {
+
     uint64_t shift = (uint64_t)(total->scale - value.scale);
     Int128 sum;
     if (LIKELY(shift <= NUMBER_DIGITS && !total->long_sign &&
                !__builtin_add_overflow(total->units, (Int128)value.units * powers_of_ten[shift], &sum)))
         total->units = sum;
+    else if (total->units == 0)
+        *total = (Total){.units = value.units, .scale = (int32_t)value.scale};
     else
         total_add_wide(total, wide_of_number(value), arena);
+}
+
+/* Whether the total is also an exact Number, as nearly all are. */
+static ALWAYS_INLINE bool total_as_number(const Total *total, Number *number) {
+    *number = number_exact((int64_t)total->units, total->scale);
+    return !total->long_sign && number->units == total->units && number_fits(number->units) &&
+           (uint32_t)total->scale <= NUMBER_MAX_SCALE;
+}
+
+static ALWAYS_INLINE void total_merge(Total *total, const Total *other, Arena *arena) {
+    Number number;
+    if (LIKELY(total_as_number(other, &number)))
+        total_add(total, number, arena);
+    else
+        total_merge_slowly(total, other, arena);
 }
 
 /* The total if it has up to 38 digits, else its first 15. */

@@ -1,4 +1,5 @@
 /* Holds the word-at-a-time reading and printing of numbers to the general code, and doubles to printf. */
+#include "base/machine.h"
 #include "check.h"
 #include "value/number_print.h"
 #include "value/number_read.h"
@@ -17,6 +18,27 @@ static void check_short_reading(void) {
         CHECK(is_number && wide_compare(wide_of_number(number), expected) == 0, "%.*s", STR_SHOWN(cell));
     else
         CHECK(!is_number || cell.len > 8 || memchr(cell.ptr, ' ', cell.len), "%.*s", STR_SHOWN(cell));
+}
+
+static void check_reading_many(void) {
+    static char texts[200][16 + PADDING];
+    Str cells[COUNT_OF(texts)];
+    Number numbers[COUNT_OF(texts)], expected;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        int len = snprintf(texts[i], sizeof texts[i], "%.*f", (int)random_below(4),
+                           (double)(int32_t)random_bits() / pow(10, (double)random_below(10)));
+        cells[i] = (Str){texts[i], random_below(8) ? (size_t)len : 0};
+    }
+    const size_t bad = random_below(2 * COUNT_OF(texts));
+    if (bad < COUNT_OF(texts)) cells[bad] = str_of(strncpy(texts[bad], random_below(2) ? "-" : "1.2.3", 16));
+    Reading reason;
+    size_t read = number_read_all(cells, COUNT_OF(cells), &(Notation){0}, numbers, &reason);
+    CHECK(read == MIN(bad, COUNT_OF(cells)), "%zu", read);
+    for (size_t i = 0; i < read; i++) {
+        number_read_slowly(cells[i], NULL, &expected);
+        CHECK(numbers[i].units == expected.units && numbers[i].scale == expected.scale, "%.*s",
+              STR_SHOWN(cells[i]));
+    }
 }
 
 static void check_printing(Arena *arena) {
@@ -43,6 +65,11 @@ static void check_double_digits(void) {
 
 int main(void) {
     Arena arena = {0};
+    Error err;
+    for (int round = 0; round < 1000; round++) {
+        if (round == 500) CHECK(machine_init(&err) == OK, "%s", err.message); /* from here on, with vectors */
+        check_reading_many();
+    }
     for (int round = 0; round < 200000; round++) {
         check_short_reading();
         check_printing(&arena);
