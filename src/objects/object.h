@@ -20,6 +20,7 @@ struct Host {
     Status (*run)(Host *self, const ScriptObject *task_or_list);
     /* Logs a failure at once, and lets the run end with status 1. */
     void (*report)(Host *self, const Task *task, const Error *problem);
+    bool is_too_deep; /* `run` has refused for nesting, so no iteration should go on */
 };
 
 typedef struct {

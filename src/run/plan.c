@@ -66,7 +66,7 @@ static const ObjectType *resolve_type(Resolver *resolver, const PlannedObject *p
     const ObjectKindInfo *kind = &object_kinds[planned->kind];
     const Node *selector = node_member(planned->object->body, kind->selector);
     const char *name = selector ? settings_resolve_text(resolver, selector) : kind->default_type;
-    if (selector && !name) return NULL;
+    if (selector && (!name || resolver->is_uncertain)) return NULL;
     const ObjectType *type = name ? object_type_find(planned->kind, name) : NULL;
     if (type) return type;
     Error err;
@@ -95,6 +95,13 @@ static void collect_links(Plan *plan, PlannedObject *planned) {
     }
 }
 
+static void drop_blank_links(PlannedObject *planned) {
+    size_t kept = 0;
+    for (size_t i = 0; i < planned->links.count; i++)
+        if (planned->links.items[i]->filled.text.len) planned->links.items[kept++] = planned->links.items[i];
+    planned->links.count = kept;
+}
+
 static void resolve_object(Plan *plan, PlannedObject *planned, bool is_first_time) {
     Resolver resolver = resolver_for(plan, planned->object->name);
     const Node *input = node_member(planned->object->body, "input|inputs");
@@ -111,7 +118,8 @@ static void resolve_object(Plan *plan, PlannedObject *planned, bool is_first_tim
         planned->settings = settings_resolve(&resolver, alone, only_inputs);
     }
     if (planned->settings) collect_links(plan, planned);
-    if (report_problems(plan, &resolver, is_first_time) || resolver.lacks_file) planned->type = NULL;
+    if (resolver.is_uncertain) drop_blank_links(planned);
+    if (report_problems(plan, &resolver, is_first_time) || resolver.is_uncertain) planned->type = NULL;
 }
 
 static PlannedObject *find_planned(const Plan *plan, const ScriptObject *object) {

@@ -171,6 +171,7 @@ Status run_execute(Run *run, const ScriptObject *task_or_list) {
         Error err;
         error_set(&err, "task lists and iterations are nested deeper than the limit of 100");
         run_report(run, LOG_ERROR, task_or_list->name, &err);
+        run->host.is_too_deep = true;
         return FAILED;
     }
     if (run->resumes_at == task_or_list) run->resumes_at = NULL;

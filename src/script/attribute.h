@@ -24,6 +24,7 @@ typedef enum {
     IS_COMMAND = 1 << 4, /* a shell command: a $name that is no parameter stays as written */
     IS_UNNAMED = 1 << 5, /* may be given without its name; in an array of objects, a plain string sets it */
     IS_FORMULA = 1 << 6, /* a calc formula */
+    IGNORES_OTHER_KEYS = 1 << 7, /* on a table's first row: unknown names in its block mean nothing */
 } AttributeFlag;
 
 typedef struct Attribute Attribute;

@@ -62,7 +62,7 @@ static Status read_elements(Resolver *resolver, const Parameter *parameter, Para
         TRY(task_resolve_path(task, name = with_extension, true, &path, err));
     *value = (ParameterValue){.origin = FROM_DATA};
     if (!path && task->session->mode == MODE_CHECK) {
-        resolver->lacks_file = true;
+        resolver->is_uncertain = true;
         return OK;
     }
     Str rest;
@@ -87,15 +87,6 @@ static Status add_array(Expansion *expansion, const Parameter *parameter, Settin
     return OK;
 }
 
-/* For text that starts with "$": the length of the reference there, or 0 if it is none. */
-static size_t reference_length(Str text, Str *name) {
-    const char *closing = text.ptr[1] == '(' ? memchr(text.ptr, ')', text.len) : NULL;
-    if (closing) return *name = str_between(text.ptr + 2, closing), name->len + 3;
-    *name = (Str){text.ptr + 1, 0};
-    while (is_word_char(name->ptr[name->len]) && !is_digit(name->ptr[0])) name->len++;
-    return name->len ? name->len + 1 : 0;
-}
-
 static Status substitute(Expansion *expansion, Str template, Setting *value, Error *err) {
     for (Str rest = template; rest.len;) {
         const char *dollar = memchr(rest.ptr, '$', rest.len);
@@ -103,11 +94,13 @@ static Status substitute(Expansion *expansion, Str template, Setting *value, Err
         if (!dollar) break;
         rest = str_between(dollar, str_end(rest));
         Str name;
-        size_t len = reference_length(rest, &name);
+        size_t len = parameter_reference_length(rest, &name);
         const Parameter *parameter = len && expansion->resolver->parameters
                                          ? parameters_find(expansion->resolver->parameters, name)
                                          : NULL;
-        if (parameter && parameter->type == PARAMETER_ARRAY) {
+        if (parameter && parameter->value.is_unknown) {
+            expansion->resolver->is_uncertain = true;
+        } else if (parameter && parameter->type == PARAMETER_ARRAY) {
             value->is_list = len == template.len;
             TRY(add_array(expansion, parameter, value->is_list ? value : NULL, err));
         } else if (parameter) {

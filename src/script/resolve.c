@@ -147,7 +147,7 @@ static Status resolve_value(Resolver *resolver, const Attribute *attribute, cons
         splice(&tree, value, resolver->arena);
     if (value->is_list) return OK;
 
-    if (value->items.count != 1 && resolver->lacks_file) return OK;
+    if (value->items.count != 1 && resolver->is_uncertain) return OK;
     if (value->items.count != 1)
         return fail(err, "%s takes one value, not %zu", attribute->name, value->items.count);
     *value = (Setting){.node = node, .filled = value->items.items[0].filled};
@@ -167,7 +167,7 @@ static bool nodes_equal(const Node *a, const Node *b) {
 }
 
 static void report_unknown(Resolver *resolver, const Attributes *attributes, const Node *item) {
-    if (attribute_is_editor_note(item->name)) return;
+    if (attribute_is_editor_note(item->name) || attributes->items[0]->flags & IGNORES_OTHER_KEYS) return;
     Error err;
     Suggestion suggestion = suggestion_for(item->name);
     for (size_t i = 0; i < attributes->count; i++) {

@@ -36,8 +36,8 @@ typedef struct {
     Task *task; /* gives the encoding, and reads array files; NULL while the script loads */
     const char *object;
     bool ignores_unknown;
-    bool lacks_file; /* under `check`, an array's file was not there, so the settings may not be what a run
-                        sees */
+    bool is_uncertain; /* under `check`, a parameter's value or file is not there yet, so the settings are not
+                          a run's */
     LIST(Error *) problems, warnings;
 } Resolver;
 
