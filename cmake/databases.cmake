@@ -1,0 +1,1 @@
+penstock_use_headers(odbc)

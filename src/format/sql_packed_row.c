@@ -1,0 +1,77 @@
+#include "format/sql_packed_row.h"
+
+#include "base/bytes.h"
+
+bool packed_row_describe(Database *database, const char *sql, Arena *arena, ResultColumns *columns) {
+    Error ignored; /* running the statement as it is will give the better message */
+    return database->product == PRODUCT_POSTGRESQL &&
+           database_execute(database, "SET cursor_tuple_fraction = 1", &ignored) == OK &&
+           database_query(database, arena_printf(arena, "SELECT * FROM (%s\n) q LIMIT 0", sql), &ignored) ==
+               OK &&
+           database_describe(database, arena, columns, &ignored) == OK && columns->count;
+}
+
+/* Spells a value as other databases' are spelt. */
+static const char *conversion_of(const ResultColumn *column) {
+    static const char *const conversions[][2] = {{"bool", "c%zu::int"},
+                                                 {"bytea", "upper(encode(c%zu, 'hex'))"},
+                                                 {"money", "c%zu::numeric"},
+                                                 {"timestamptz", "c%zu::timestamp"}};
+    for (size_t i = 0; i < COUNT_OF(conversions); i++)
+        if (strcmp(column->type_name, conversions[i][0]) == 0) return conversions[i][1];
+    return "c%zu";
+}
+
+const char *packed_row_query(const char *sql, ResultColumns columns, Indexes wanted, Arena *arena) {
+    Buffer text = {0};
+    buffer_add(&text, STR("SELECT ROW("));
+    for (size_t i = 0; i < wanted.count; i++) {
+        if (i) buffer_add_char(&text, ',');
+        buffer_printf(&text, conversion_of(&columns.items[wanted.items[i]]), wanted.items[i]);
+    }
+    buffer_printf(&text, ")::text FROM (%s\n) q", sql);
+    for (size_t i = 0; i < columns.count; i++) buffer_printf(&text, "%cc%zu", i ? ',' : '(', i);
+    buffer_add_char(&text, ')');
+    const char *query = arena_copy(arena, buffer_text(&text)).ptr;
+    buffer_free(&text);
+    return query;
+}
+
+/* The first a or b in padded text, or `end`. */
+static ALWAYS_INLINE char *find_either(char *at, char *end, signed char a, signed char b) {
+    for (; at < end; at += 16) {
+        Bytes16 bytes = load16(at);
+        uint32_t found = top_bits16((bytes == a) | (bytes == b));
+        if (found) return MIN(at + __builtin_ctz(found), end);
+    }
+    return end;
+}
+
+/* Inside quotes, quotes and backslashes are doubled. Returns what follows the closing quote. */
+static char *take_quoted(char *at, char *end, Str *cell) {
+    char *to = at;
+    for (cell->ptr = at;; at += 2) {
+        char *mark = find_either(at, end, '"', '\\');
+        if (to != at) memmove(to, at, (size_t)(mark - at));
+        to += mark - at;
+        at = mark;
+        if (at + 1 >= end || at[1] != at[0]) break;
+        *to++ = *at;
+    }
+    cell->len = (size_t)(to - cell->ptr);
+    return at + 1;
+}
+
+bool packed_row_split(Str record, Str *const *cells, size_t count, size_t row) {
+    if (record.len < 2) return false;
+    char *at = (char *)record.ptr, *end = at + record.len - 1;
+    for (size_t i = 0; i < count; i++) {
+        if (at >= end) return false;
+        char *start = at + 1;
+        if (*start == '"')
+            at = take_quoted(start + 1, end, &cells[i][row]);
+        else
+            cells[i][row] = str_between(start, at = find_either(start, end, ',', ','));
+    }
+    return at == end || !count;
+}
