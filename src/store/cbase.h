@@ -10,6 +10,10 @@
 #define CBASE_BUILD_DESCRIPTION "build-description" /* the script's file name; the caller sets it */
 #define CBASE_BUILD_TIME "build-time"               /* YYYY-MM-DD hh:mm:ss */
 #define CBASE_BUILD_VERSION "build-version"
+#define CBASE_EXTRACT_TIME "extract-time" /* the build time, unless the caller sets it */
+
+/* A timestamp (value/date.h) as those properties spell it. */
+const char *cbase_time_text(int64_t timestamp, Arena *arena);
 
 typedef struct {
     Task *task;
@@ -22,11 +26,15 @@ typedef struct {
     bool *has_unknowns; /* true of any double too, which may be nan or inf */
     Properties properties;
     struct ParquetFile *file;
+    struct Stored *stored;
 } Cbase;
 
 /* Reads the footer. `path` is for the system, and `name` for messages. The file is open only while it is
  * scanned, so a task may have thousands. */
 MUST_USE Status cbase_open(Task *task, const char *path, const char *name, Cbase **cbase, Error *err);
+/* Opens a table that was written into the outer one's file (format/parquet/writer.h). */
+MUST_USE Status cbase_open_embedded(const Cbase *outer, uint64_t offset, uint64_t size_bytes, Cbase **cbase,
+                                    Error *err);
 
 /* What a filter asks of one column. Values are cells as they travel, and strings compare by their bytes. */
 typedef struct {
@@ -60,9 +68,17 @@ typedef struct {
     Staging staging;
     Properties properties;
     const char *temp_directory; /* or NULL */
+    bool is_for_exchange;       /* a plain Parquet file: all compressed, and with no properties */
+    size_t page_rows;           /* 0 for the usual count */
 } CbaseTarget;
+
+struct ParquetWriter;
 
 /* An output that stores the given columns of `rows`, and settles those whose type is undecided. Run it with
  * flow_run; the file takes its place when the task commits. */
 MUST_USE Status cbase_write(const char *name, TypedFlow rows, Indexes columns, CbaseTarget target,
                             Flow **output, Error *err);
+/* What that output does when it runs, for a caller that has opened the file itself and may have written other
+ * tables into it. The columns must be needed. Ignores target.staging. */
+MUST_USE Status cbase_store(Flow *output, TypedFlow rows, Indexes columns, CbaseTarget target,
+                            struct ParquetWriter *file, Error *err);

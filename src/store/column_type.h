@@ -29,8 +29,8 @@ typedef enum {
     DATA_DATETIME,
     DATA_PERIOD,
     DATA_DECIMAL,
-    /* These two are settled by the writer, or by typed_detect. Until then the cells are the text as read. */
-    DATA_UNDECIDED,
+    /* These two are settled by the writer, or by typed_detect. */
+    DATA_UNDECIDED,        /* travels as the text that was read */
     DATA_UNDECIDED_NUMBER, /* any spelling of a number, and the narrowest type that holds them all */
 } DataType;
 
@@ -70,6 +70,14 @@ static inline bool type_is_numeric(DataType type) {
            type == DATA_UNDECIDED_NUMBER;
 }
 
+static inline bool type_has_spelling(DataType type) {
+    return type == DATA_DATE || type == DATA_DATETIME || type == DATA_PERIOD;
+}
+
+static inline bool type_is_undecided(DataType type) {
+    return type == DATA_UNDECIDED || type == DATA_UNDECIDED_NUMBER;
+}
+
 /* How many decimals an exact type has. */
 static inline int column_type_scale(const ColumnType *type) {
     return type->type == DATA_DECIMAL ? type->decimals : type->type == DATA_FIXED100 ? 2 : 0;
@@ -85,3 +93,15 @@ static inline bool cell_is_unknown(Str cell) {
 /* A double as it travels, and back. The cell is padded, and neither blank nor unknown. */
 Str cell_of_double(double real, Arena *arena);
 double cell_to_double(Str cell);
+/* The same for a value that may have only single precision. */
+Str cell_of_real(double real, bool is_single, Arena *arena);
+/* That text as a Number. False if it has many digits, though not only then. */
+bool real_to_short_number(double real, bool is_single, Number *number);
+
+/* A number as a count of 10^-scale. False if that is not whole, or does not fit 64 bits. */
+MUST_USE bool wide_to_units(Wide value, int scale, int64_t *units);
+
+static ALWAYS_INLINE MUST_USE bool number_to_units(Number exact, int scale, int64_t *units) {
+    if (UNLIKELY(exact.scale > scale)) return wide_to_units(wide_of_number(exact), scale, units);
+    return !__builtin_mul_overflow(exact.units, powers_of_ten[scale - exact.scale], units);
+}

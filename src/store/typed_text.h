@@ -34,5 +34,8 @@ struct Spelling {
 
 /* For a date, datetime or period, as its properties say. */
 MUST_USE Status spelling_new(const ColumnType *type, Arena *arena, const Spelling **spelling, Error *err);
+/* The same, but a column without a format of its own also reads the TASK's date_format, which may be NULL. */
+MUST_USE Status spelling_new_with_hint(const ColumnType *type, const char *date_format, Arena *arena,
+                                       const Spelling **spelling, Error *err);
 /* What typed_render gives, with DOUBLES_ROUNDED, for a padded number that is neither null nor unknown. */
 Str typed_number_text(const ColumnType *type, Str cell, Arena *arena);

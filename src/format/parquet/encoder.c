@@ -206,7 +206,7 @@ EncodedChunk chunk_encode(ChunkEncoder *encoder, const ChunkValues *values, Page
     for (uint64_t *row = &draft.place.first_row; *row < values->row_count; *row += layout.page_rows)
         add_data_page(&draft, MIN(layout.page_rows, values->row_count - *row));
 
-    draft.chunk.bytes = arena_copy(arena, buffer_text(&encoder->chunk));
+    draft.chunk.bytes = buffer_text(&encoder->chunk);
     metadata->type = values->type;
     metadata->num_values = (int64_t)values->row_count;
     metadata->total_compressed_size = (int64_t)encoder->chunk.len;

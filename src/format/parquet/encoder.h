@@ -46,7 +46,7 @@ typedef struct {
     Codecs codecs;
 } ChunkEncoder;
 
-/* All of the result is in the arena. */
+/* The result's bytes last until the next call, and the rest is in the arena. */
 EncodedChunk chunk_encode(ChunkEncoder *encoder, const ChunkValues *values, PageLayout layout,
                           size_t row_group, size_t column, Arena *arena);
 void chunk_encoder_free(ChunkEncoder *encoder);

@@ -1,0 +1,291 @@
+#include "store/column_run.h"
+
+#include "format/parquet/packing.h"
+#include "ops/key_table.h"
+#include "value/date.h"
+#include "value/text.h"
+
+#define MICROSECOND_SCALE 6
+#define KEY_BLOCK 1024
+/* A dictionary is given up if nearly all of this many values differ, or later if a third of all do. */
+#define TRIAL_VALUES ((size_t)8 * KEY_BLOCK)
+
+static PhysicalType physical_type(DataType type) {
+    switch (type) {
+    case DATA_DOUBLE: return PHYSICAL_DOUBLE;
+    case DATA_BOOLEAN: return PHYSICAL_BOOLEAN;
+    case DATA_DATE: return PHYSICAL_INT32;
+    default: return type_is_kept_as_text(type) ? PHYSICAL_BYTES : PHYSICAL_INT64;
+    }
+}
+
+SchemaElement column_schema(const char *name, const ColumnType *type, Arena *arena) {
+    static Tag tag;
+    static TimeUnit micros = {.micros = &tag};
+    static TimeType local_micros = {.unit = &micros};
+    static LogicalType string = {.string = &tag}, date = {.date = &tag},
+                       timestamp = {.timestamp = &local_micros};
+    SchemaElement element = {.name = str_of(name),
+                             .type = just(physical_type(type->type)),
+                             .repetition_type = just(REPETITION_OPTIONAL)};
+    if (type->type == DATA_STRING) {
+        element.converted_type = just(CONVERTED_UTF8);
+        element.logical_type = &string;
+    } else if (type->type == DATA_DATE) {
+        element.converted_type = just(CONVERTED_DATE);
+        element.logical_type = &date;
+    } else if (type->type == DATA_DATETIME) {
+        element.converted_type = just(CONVERTED_TIMESTAMP_MICROS);
+        element.logical_type = &timestamp;
+    } else if (type->type == DATA_FIXED100 || type->type == DATA_DECIMAL) {
+        element.converted_type = just(CONVERTED_DECIMAL);
+        element.scale = just(column_type_scale(type));
+        element.precision = just(NUMBER_DIGITS);
+        element.logical_type = ARENA_NEW(arena, LogicalType);
+        element.logical_type->decimal = ARENA_NEW(arena, DecimalType);
+        *element.logical_type->decimal = (DecimalType){element.scale.value, NUMBER_DIGITS};
+    }
+    return element;
+}
+
+static Status view_text(const char *name, const Str *cells, size_t count, Arena *arena, RunView *view,
+                        Error *err) {
+    uint32_t *lengths = ARENA_ARRAY(arena, uint32_t, count);
+    size_t len = 0;
+    for (size_t row = 0; row < count; row++) len += lengths[row] = (uint32_t)cells[row].len;
+    char *to = arena_alloc(arena, len);
+    *view = (RunView){count, lengths, {to, len}};
+    for (size_t row = 0; row < count; row++) to = copy_padded(to, cells[row]);
+    if (text_is_ascii(view->text)) return OK;
+    for (size_t row = 0; row < count; row++)
+        if (!is_ascii_padded(cells[row]) && !cell_is_unknown(cells[row]) &&
+            text_valid_length(cells[row]) != cells[row].len)
+            return fail_at_row(err, row, "a value in column \"%s\" is not UTF-8", name);
+    return OK;
+}
+
+/* How an exact value becomes a word: its units at `scale`, which must be within bounds, less `origin`. */
+typedef struct {
+    int scale;
+    int64_t least, greatest, origin;
+} Units;
+
+static Units units_for(const ColumnType *type) {
+    const int64_t day = SECONDS_PER_DAY * powers_of_ten[MICROSECOND_SCALE];
+    switch (type->type) {
+    case DATA_BOOLEAN: return (Units){0, 0, 1};
+    case DATA_DATE: return (Units){0, DATE_FIRST, DATE_LAST, DATE_UNIX_EPOCH};
+    case DATA_DATETIME:
+        return (Units){MICROSECOND_SCALE, DATE_FIRST * day, (DATE_LAST + 1) * day - 1, DATE_UNIX_EPOCH * day};
+    case DATA_FIXED100:
+    case DATA_DECIMAL: return (Units){column_type_scale(type), 1 - NUMBER_LIMIT, NUMBER_LIMIT - 1};
+    default: return (Units){0, INT64_MIN, INT64_MAX};
+    }
+}
+
+static int64_t bits_of(double real) {
+    int64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
+static bool cell_to_units(Str cell, int scale, int64_t *units) {
+    Number number;
+    Wide wide;
+    if (number_read_short(cell, &number)) return number_to_units(number, scale, units);
+    return number_read_plain(cell, &wide) && wide_to_units(wide, scale, units);
+}
+
+static RunView words_new(size_t count, Arena *arena) {
+    return (RunView){count, .words = ARENA_ARRAY(arena, int64_t, count + UNPACK_SURPLUS),
+                     .states = arena_zeroed(arena, count)};
+}
+
+static Status view_words(const char *name, const ColumnType *type, Column *column, size_t count, Arena *arena,
+                         RunView *view, Error *err) {
+    const Units units = units_for(type);
+    const bool is_double = type->type == DATA_DOUBLE;
+    const bool has_numbers = column->form == COLUMN_NUMBERS && !column->is_constant;
+    const Str *cells = has_numbers ? NULL : column_text(column, count, arena);
+    const Number *numbers = column->data;
+    const uint32_t *picks = column->picks;
+    const RunView out = *view = words_new(count, arena);
+    for (size_t row = 0; row < count; row++) {
+        const Number number = has_numbers ? numbers[picks ? picks[row] : row] : NUMBER_BLANK;
+        int64_t word = 0;
+        if (has_numbers ? number_is_blank(number) : !cells[row].len)
+            out.states[row] = ROW_NULL;
+        else if (!has_numbers && cell_is_unknown(cells[row]))
+            out.states[row] = ROW_MARKED_NULL;
+        else if (is_double)
+            word = bits_of(has_numbers ? number_to_double(number) : cell_to_double(cells[row]));
+        else if (!(has_numbers ? number_to_units(number, units.scale, &word)
+                               : cell_to_units(cells[row], units.scale, &word)) ||
+                 word < units.least || word > units.greatest)
+            return fail_at_row(err, row, "%.*s in column \"%s\" does not fit the type %s",
+                               STR_SHOWN(column_cell(column, row, arena)), name,
+                               column_type_name(type, arena));
+        out.words[row] = word - units.origin;
+    }
+    return OK;
+}
+
+Status run_view_of(const char *name, const ColumnType *type, Column *column, size_t count, Arena *arena,
+                   RunView *view, Error *err) {
+    return type_is_kept_as_text(type->type)
+               ? view_text(name, column_text(column, count, arena), count, arena, view, err)
+               : view_words(name, type, column, count, arena, view, err);
+}
+
+void column_run_take(ColumnRun *run, RunView *view, size_t count) {
+    if (view->lengths) {
+        size_t len = count == view->row_count ? view->text.len : 0;
+        for (size_t row = 0; count < view->row_count && row < count; row++) len += view->lengths[row];
+        buffer_add(&run->items, (Str){(const char *)view->lengths, count * sizeof *view->lengths});
+        buffer_add(&run->extras, (Str){view->text.ptr, len});
+        view->lengths += count;
+        view->text = str_skip(view->text, len);
+    } else {
+        buffer_add(&run->items, (Str){(const char *)view->words, count * sizeof *view->words});
+        buffer_add(&run->extras, (Str){(const char *)view->states, count});
+        view->words += count;
+        view->states += count;
+    }
+    view->row_count -= count;
+}
+
+RunView column_run_view(const ColumnRun *run, DataType type, size_t row_count) {
+    void *items = run->items.data;
+    return type_is_kept_as_text(type)
+               ? (RunView){row_count, items, buffer_text(&run->extras)}
+               : (RunView){row_count, .words = items, .states = (uint8_t *)run->extras.data};
+}
+
+static bool is_worth_a_dictionary(size_t distinct_count, size_t seen_count, size_t count) {
+    if (seen_count == TRIAL_VALUES) return distinct_count * 10 <= seen_count * 9;
+    return seen_count < TRIAL_VALUES || distinct_count <= MAX(count / 3, TRIAL_VALUES);
+}
+
+static void try_dictionary(ChunkValues *values, Arena *arena) {
+    const size_t count = values->value_count;
+    uint32_t *codes = ARENA_ARRAY(arena, uint32_t, count), added[KEY_BLOCK];
+    LIST(Str) dictionary = {0};
+    Str keys[KEY_BLOCK];
+    char *payloads[KEY_BLOCK];
+    const char *text = values->text;
+    KeyTable table;
+    key_table_init(&table, sizeof(uint64_t));
+    size_t done = 0;
+    while (done < count && is_worth_a_dictionary(table.count, done, count)) {
+        const size_t block = MIN(count - done, KEY_BLOCK);
+        for (size_t i = 0; i < block; text += keys[i++].len) keys[i] = (Str){text, values->lengths[done + i]};
+        const ArenaMark mark = arena_mark(arena);
+        const size_t added_count = key_table_add(&table, keys, block, payloads, added, arena);
+        arena_release(arena, mark);
+        for (size_t i = 0; i < added_count; i++) {
+            store32(payloads[added[i]], (uint32_t)dictionary.count);
+            LIST_PUSH(arena, dictionary, keys[added[i]]);
+        }
+        for (size_t i = 0; i < block; i++) codes[done++] = load32(payloads[i]);
+    }
+    key_table_clear(&table);
+    if (done < count || !count) return;
+    values->codes = codes;
+    values->dictionary = dictionary.items;
+    values->dictionary_size = dictionary.count;
+}
+
+static bool has_missing_strings(RunView view) {
+    uint32_t blanks = 0;
+    size_t row = 0;
+    /* A loop of fixed length becomes vector code. */
+    for (; row + 64 <= view.row_count; row += 64)
+        for (size_t i = 0; i < 64; i++) blanks |= !view.lengths[row + i];
+    for (; row < view.row_count; row++) blanks |= !view.lengths[row];
+    return blanks || memchr(view.text.ptr, unknown_cell_bytes[0], view.text.len);
+}
+
+static void drop_missing_strings(RunView view, ChunkValues *values, Arena *arena) {
+    uint8_t *states = ARENA_ARRAY(arena, uint8_t, view.row_count);
+    char *to = arena_alloc(arena, view.text.len);
+    values->states = states;
+    values->text = to;
+    values->value_count = 0;
+    for (size_t row = 0, offset = 0; row < view.row_count; row++) {
+        const Str cell = {view.text.ptr + offset, view.lengths[row]};
+        offset += cell.len;
+        states[row] = !cell.len ? ROW_NULL : cell_is_unknown(cell) ? ROW_MARKED_NULL : ROW_PRESENT;
+        if (states[row] != ROW_PRESENT) continue;
+        to = copy_padded(to, cell);
+        view.lengths[values->value_count++] = (uint32_t)cell.len;
+    }
+}
+
+static void drop_missing_words(RunView view, ChunkValues *values) {
+    if (!memchr(view.states, ROW_NULL, view.row_count) &&
+        !memchr(view.states, ROW_MARKED_NULL, view.row_count))
+        return;
+    size_t count = 0;
+    for (size_t row = 0; row < view.row_count; row++) {
+        view.words[count] = view.words[row];
+        count += view.states[row] == ROW_PRESENT;
+    }
+    values->value_count = count;
+}
+
+ChunkValues run_view_to_chunk(RunView view, DataType type, Arena *arena, uint64_t *unknown_count) {
+    ChunkValues values = {physical_type(type), view.row_count, view.row_count, view.states,
+                          view.words,          view.lengths,   view.text.ptr};
+    if (view.lengths) {
+        if (has_missing_strings(view)) drop_missing_strings(view, &values, arena);
+        try_dictionary(&values, arena);
+    } else {
+        drop_missing_words(view, &values);
+    }
+    for (size_t row = 0; values.value_count < view.row_count && row < view.row_count; row++)
+        *unknown_count += values.states[row] == ROW_MARKED_NULL;
+    return values;
+}
+
+bool run_view_pack_numerals(RunView view, DecimalMark mark, Evidence *evidence, Arena *arena,
+                            Buffer *packed) {
+    int64_t *units = ARENA_ARRAY(arena, int64_t, view.row_count);
+    uint32_t *styles = ARENA_ARRAY(arena, uint32_t, view.row_count);
+    const char *text = view.text.ptr;
+    for (size_t row = 0; row < view.row_count; text += view.lengths[row++])
+        if (!numeral_read((Str){text, view.lengths[row]}, mark, &units[row], &styles[row], evidence))
+            return false;
+    pack_deltas(packed, units, view.row_count);
+    pack_runs(packed, styles, view.row_count, STYLE_BITS);
+    return true;
+}
+
+Status run_view_of_numerals(Str packed, size_t count, const char *name, const ColumnType *type, Arena *arena,
+                            RunView *view, Error *err) {
+    const RunView out = *view = words_new(count, arena);
+    uint32_t *styles = ARENA_ARRAY(arena, uint32_t, count + UNPACK_SURPLUS);
+    Wire wire = {packed};
+    unpack_deltas(&wire, out.words, count);
+    unpack_runs(&wire, styles, count, STYLE_BITS);
+    if (wire.is_broken) return fail(err, "a temporary file is damaged");
+    if (type->type == DATA_STRING) {
+        Str *cells = ARENA_ARRAY(arena, Str, count);
+        for (size_t row = 0; row < count; row++)
+            cells[row] = styles[row] == STYLE_NULL      ? STR_BLANK
+                         : styles[row] == STYLE_UNKNOWN ? CELL_UNKNOWN
+                                                        : numeral_print(out.words[row], styles[row], arena);
+        return view_text(name, cells, count, arena, view, err);
+    }
+    const int scale = column_type_scale(type);
+    const bool is_double = type->type == DATA_DOUBLE;
+    for (size_t row = 0; row < count; row++) {
+        const int decimals = (int)(styles[row] & STYLE_DECIMALS);
+        if (styles[row] >= STYLE_UNKNOWN)
+            out.states[row] = styles[row] == STYLE_NULL ? ROW_NULL : ROW_MARKED_NULL;
+        else if (is_double)
+            out.words[row] = bits_of(number_to_double(number_exact(out.words[row], decimals)));
+        else
+            out.words[row] *= powers_of_ten[scale - decimals];
+    }
+    return OK;
+}

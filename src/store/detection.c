@@ -1,0 +1,145 @@
+#include "store/detection.h"
+
+#include "store/typed_text.h"
+#include "value/number_print.h"
+
+/* Keeps every style apart from STYLE_UNKNOWN and STYLE_NULL. */
+#define MOST_DECIMALS 29
+
+/* Only a mark before exactly three digits could be grouping instead. */
+static bool is_decimal_mark(char found, size_t decimals, Str cell, DecimalMark mark) {
+    if (mark == (found == ',' ? MARK_POINT : MARK_COMMA)) return false;
+    Wide value;
+    return decimals != 3 ||
+           (number_read_wide(cell, &(Notation){.mark = mark}, &value) == READ_NUMBER && value.scale == 3);
+}
+
+static bool read_numeral(Str cell, DecimalMark mark, int64_t *units, uint32_t *style) {
+    const bool is_negative = cell.ptr[0] == '-';
+    const Str body = str_skip(cell, is_negative);
+    size_t whole_digits = body.len;
+    *units = 0;
+    for (size_t i = 0; i < body.len; i++) {
+        const char c = body.ptr[i];
+        if ((c == '.' || c == ',') && whole_digits == body.len)
+            whole_digits = i;
+        else if (!is_digit(c) || __builtin_mul_overflow(*units, 10, units) ||
+                 __builtin_add_overflow(*units, is_negative ? '0' - c : c - '0', units))
+            return false;
+    }
+    *style = is_negative && !*units ? STYLE_MINUS_ZERO : 0;
+    if (!body.len || (body.ptr[0] == '0' && whole_digits > 1)) return false;
+    if (whole_digits == body.len) return true;
+    const size_t decimals = body.len - whole_digits - 1;
+    const char found = body.ptr[whole_digits];
+    *style |= (uint32_t)decimals | (found == ',' ? STYLE_COMMA : 0) | (whole_digits ? 0 : STYLE_NO_ZERO);
+    return decimals && decimals <= MOST_DECIMALS && is_decimal_mark(found, decimals, cell, mark);
+}
+
+bool numeral_read_slowly(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence) {
+    if (!cell.len || cell_is_unknown(cell)) {
+        *units = 0;
+        *style = cell.len ? STYLE_UNKNOWN : STYLE_NULL;
+        return true;
+    }
+    if (!read_numeral(cell, mark, units, style)) {
+        evidence->has_text = true;
+        return false;
+    }
+    const Wide value = {*units, (int)(*style & STYLE_DECIMALS)};
+    *(*style & STYLE_COMMA ? &evidence->comma_scales : &evidence->point_scales) |= 1U << value.scale;
+    if (cell.len > DOUBLE_DIGITS) {
+        evidence->exceeds_fixed100 |= wide_digit_count(value.units) - value.scale > NUMBER_DIGITS - 2;
+        evidence->exceeds_double |= wide_digit_count(wide_reduce(value).units) > DOUBLE_DIGITS;
+    }
+    return true;
+}
+
+Str numeral_print(int64_t units, uint32_t style, Arena *arena) {
+    const size_t decimals = style & STYLE_DECIMALS;
+    const Str digits = str_skip(number_print(number_exact(units, 0), arena), units < 0);
+    const size_t width = MAX(digits.len, decimals + !(style & STYLE_NO_ZERO));
+    char *start = arena_reserve(arena, width + 2), *to = start;
+    if (units < 0 || style & STYLE_MINUS_ZERO) *to++ = '-';
+    for (size_t left = width; left; left--) {
+        if (left == decimals) *to++ = style & STYLE_COMMA ? ',' : '.';
+        *to++ = (char)(left > digits.len ? '0' : digits.ptr[digits.len - left]);
+    }
+    return arena_claim(arena, (size_t)(to - start));
+}
+
+void evidence_merge(Evidence *into, const Evidence *from) {
+    into->point_scales |= from->point_scales;
+    into->comma_scales |= from->comma_scales;
+    into->has_text |= from->has_text;
+    into->exceeds_fixed100 |= from->exceeds_fixed100;
+    into->exceeds_double |= from->exceeds_double;
+}
+
+static DataType narrowest_type(const Evidence *evidence, DecimalMark mark) {
+    const uint32_t scales = evidence->point_scales | evidence->comma_scales;
+    const bool mixes_marks = mark == MARK_UNSTATED && evidence->comma_scales && evidence->point_scales > 1;
+    if (evidence->has_text || mixes_marks) return DATA_STRING;
+    if (scales <= 1) return DATA_INTEGER;
+    if (scales < 1 << 3 && !evidence->exceeds_fixed100) return DATA_FIXED100;
+    return evidence->exceeds_double ? DATA_STRING : DATA_DOUBLE;
+}
+
+Status evidence_settle(const Evidence *evidence, const Field *field, ColumnType *type, Error *err) {
+    const DataType narrowest = narrowest_type(evidence, field->notation->mark);
+    if (type->type == DATA_UNDECIDED_NUMBER && narrowest == DATA_STRING)
+        return fail(
+            err,
+            "none of integer, fixed100 and double holds every value of column \"%s\" exactly; give it a "
+            "type, such as decimal(4), or double to round it",
+            field->name);
+    const bool is_all_null = !evidence->point_scales && !evidence->comma_scales;
+    type->type = type->type == DATA_UNDECIDED && is_all_null ? DATA_STRING : narrowest;
+    return OK;
+}
+
+typedef struct {
+    Flow flow;
+    Indexes columns;
+    Evidence **evidence; /* by worker, then by place in `columns` */
+} Detector;
+
+static Status inspect_batch(Flow *self, Batch *batch, Error *err) {
+    const Detector *detector = (Detector *)self;
+    (void)err;
+    for (size_t i = 0; i < detector->columns.count; i++) {
+        Evidence *evidence = &detector->evidence[batch->worker->index][i];
+        if (evidence->has_text) continue;
+        const DecimalMark mark = flow_field(self->input, detector->columns.items[i])->notation->mark;
+        const Str *cells = batch_text(batch, detector->columns.items[i]);
+        int64_t units;
+        uint32_t style;
+        for (size_t row = 0;
+             row < batch->row_count && numeral_read(cells[row], mark, &units, &style, evidence);)
+            row++;
+    }
+    return OK;
+}
+
+Status typed_detect(TypedFlow typed, Indexes columns, Error *err) {
+    static const FlowClass class = {.take = inspect_batch};
+    Task *task = typed.flow->task;
+    Detector *detector = FLOW_NEW(Detector, task, &class, typed.flow->name, typed.flow);
+    for (size_t i = 0; i < columns.count; i++) {
+        if (!type_is_undecided(typed.types[columns.items[i]].type)) continue;
+        LIST_PUSH(&task->arena, detector->columns, columns.items[i]);
+        flow_need(typed.flow, columns.items[i]);
+    }
+    if (!detector->columns.count) return OK;
+    detector->evidence = (Evidence **)task_per_worker(task, detector->columns.count * sizeof(Evidence));
+    TRY(flow_run(&detector->flow, err));
+    for (size_t i = 0; i < detector->columns.count; i++) {
+        const size_t column = detector->columns.items[i];
+        Evidence all = {0};
+        for (size_t worker = 0; worker < task->session->thread_count; worker++)
+            evidence_merge(&all, &detector->evidence[worker][i]);
+        if (type_is_undecided(typed.types[column].type))
+            TRY(evidence_settle(&all, flow_field(typed.flow, column), &typed.types[column], err));
+    }
+    return OK;
+}

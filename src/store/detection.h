@@ -1,0 +1,54 @@
+/* Finds the type of a column from its text.
+ *
+ * A numeral is an optional '-', digits without a leading zero, and at most one decimal mark with a single
+ * meaning. It is read into a whole number of units and a style, from which the very same text can be written
+ * again. So a writer can keep a column as numbers, and still store it as text should a later row demand it.
+ */
+#pragma once
+
+#include "store/column_type.h"
+
+/* A style is the count of decimals and some of these flags, or else one of the last two. */
+enum {
+    STYLE_DECIMALS = 31,
+    STYLE_COMMA = 32,
+    STYLE_NO_ZERO = 64,     /* .5 */
+    STYLE_MINUS_ZERO = 128, /* -0.00 */
+    STYLE_UNKNOWN = 254,
+    STYLE_NULL = 255,
+    STYLE_BITS = 8,
+};
+
+/* What some cells have shown. A zeroed one has seen none. */
+typedef struct {
+    uint32_t point_scales,
+        comma_scales; /* a bit for each count of decimals; whole numbers are in the first */
+    bool has_text, exceeds_fixed100, exceeds_double;
+} Evidence;
+
+bool numeral_read_slowly(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence);
+
+/* Takes a padded cell, which may be null or unknown. False if it is text. */
+static ALWAYS_INLINE bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style,
+                                       Evidence *evidence) {
+    Number number;
+    const char *digits = cell.ptr + (cell.ptr[0] == '-');
+    if (LIKELY(mark < MARK_COMMA && number_read_short(cell, &number))) {
+        const bool starts_plainly =
+            (digits[0] > '0') | ((digits[0] == '0') & (digits[1] == '.') & (number.units != 0));
+        if (LIKELY(starts_plainly & (str_end(cell)[-1] != '.'))) {
+            *units = number.units;
+            *style = (uint32_t)number.scale;
+            evidence->point_scales |= 1U << number.scale;
+            return true;
+        }
+    }
+    return numeral_read_slowly(cell, mark, units, style, evidence);
+}
+
+/* Takes a style that is neither null nor unknown. */
+Str numeral_print(int64_t units, uint32_t style, Arena *arena);
+
+void evidence_merge(Evidence *into, const Evidence *from);
+/* Gives an undecided column the narrowest type that holds all its values exactly. */
+MUST_USE Status evidence_settle(const Evidence *evidence, const Field *field, ColumnType *type, Error *err);

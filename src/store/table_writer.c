@@ -1,0 +1,303 @@
+#include "store/table_writer.h"
+
+#include "flow/pipeline.h"
+#include "io/spill_file.h"
+#include "store/column_run.h"
+
+/* Enough rows for a dictionary to pay, and few enough that a group for each worker fits in memory. */
+#define GROUP_ROWS ((size_t)1 << 17)
+#define GROUP_BYTES (32 * MIB)
+/* What a cell counts as, beside its text. */
+#define CELL_BYTES 8
+
+typedef struct Group {
+    size_t number, row_count, size_bytes;
+    ColumnRun *runs;
+    struct Group *next_spare;
+} Group;
+
+/* One column of a row group, ready but for its turn. */
+typedef struct {
+    EncodedChunk chunk; /* with numerals, only the bytes */
+    bool is_numerals;
+    SpillExtent spilled; /* where the bytes are, if its len is not 0 */
+} Part;
+
+typedef struct {
+    size_t row_count;
+    Part *parts;
+} HeldGroup;
+
+/* What a worker keeps from one row group to the next. */
+typedef struct {
+    ChunkEncoder encoder;
+    Buffer numerals;
+    Arena scratch, held, held_bytes;
+    Evidence *evidence;
+    uint64_t *unknown_counts;
+} Bench;
+
+typedef struct {
+    Flow flow;
+    Flow *output;
+    TableWriting table;
+    size_t width;
+    bool holds_groups;
+    Bench **benches; /* by worker */
+    SpillFile spill;
+
+    Turn turn; /* guards the next two */
+    Group *open;
+    size_t group_count;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t group_written;
+    size_t written_count;
+    bool has_failed;
+    Group *spare;
+    LIST(HeldGroup) held;
+    Arena arena;
+} Writer;
+
+static Group *group_new(Writer *writer) {
+    pthread_mutex_lock(&writer->lock);
+    Group *group = writer->spare;
+    if (group) {
+        writer->spare = group->next_spare;
+    } else {
+        group = ARENA_NEW(&writer->arena, Group);
+        group->runs = ARENA_ZEROED(&writer->arena, ColumnRun, writer->width);
+    }
+    *group = (Group){.number = writer->group_count++, .runs = group->runs};
+    LIST_PUSH(&writer->arena, writer->held, (HeldGroup){0});
+    pthread_mutex_unlock(&writer->lock);
+    return group;
+}
+
+static void group_release(Writer *writer, Group *group) {
+    for (size_t i = 0; i < writer->width; i++) group->runs[i].items.len = group->runs[i].extras.len = 0;
+    pthread_mutex_lock(&writer->lock);
+    group->next_spare = writer->spare;
+    writer->spare = group;
+    pthread_mutex_unlock(&writer->lock);
+}
+
+static EncodedChunk encode(const Writer *writer, Bench *bench, RunView view, size_t group, size_t column,
+                           Arena *arena) {
+    const ChunkValues values = run_view_to_chunk(view, writer->table.columns[column].type.type,
+                                                 &bench->scratch, &bench->unknown_counts[column]);
+    return chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, arena);
+}
+
+/* The part's bytes last until the next call. */
+static Part make_part(const Writer *writer, Bench *bench, const Group *group, size_t i, Arena *arena) {
+    const TableColumn *column = &writer->table.columns[i];
+    const RunView view = column_run_view(&group->runs[i], column->type.type, group->row_count);
+    const DecimalMark mark = flow_field(writer->table.rows, column->source)->notation->mark;
+    arena_reset(&bench->scratch);
+    bench->numerals.len = 0;
+    if (type_is_undecided(column->type.type) &&
+        run_view_pack_numerals(view, mark, &bench->evidence[i], &bench->scratch, &bench->numerals))
+        return (Part){.chunk.bytes = buffer_text(&bench->numerals), .is_numerals = true};
+    arena_reset(&bench->scratch);
+    return (Part){encode(writer, bench, view, group->number, i, arena)};
+}
+
+static Status write_parts(const Writer *writer, size_t group, const Part *parts, Error *err) {
+    for (size_t i = 0; i < writer->width; i++)
+        TRY(parquet_writer_add_chunk(writer->table.file, group, i, &parts[i].chunk, err));
+    return OK;
+}
+
+/* The groups before this one are with workers that wait for nothing else, so the wait ends. */
+static Status write_group(Writer *writer, const Group *group, Worker *worker, Error *err) {
+    const ArenaMark mark = arena_mark(&worker->arena);
+    Part *parts = ARENA_ARRAY(&worker->arena, Part, writer->width);
+    for (size_t i = 0; i < writer->width; i++) {
+        parts[i] = make_part(writer, writer->benches[worker->index], group, i, &worker->arena);
+        parts[i].chunk.bytes = arena_copy(&worker->arena, parts[i].chunk.bytes);
+    }
+    pthread_mutex_lock(&writer->lock);
+    while (writer->written_count != group->number) pthread_cond_wait(&writer->group_written, &writer->lock);
+    const bool has_failed = writer->has_failed;
+    pthread_mutex_unlock(&writer->lock);
+
+    const Status status = has_failed ? ENOUGH : write_parts(writer, group->number, parts, err);
+    pthread_mutex_lock(&writer->lock);
+    writer->written_count++;
+    writer->has_failed = status != OK;
+    pthread_cond_broadcast(&writer->group_written);
+    pthread_mutex_unlock(&writer->lock);
+    arena_release(&worker->arena, mark);
+    return status;
+}
+
+static Status hold_group(Writer *writer, const Group *group, Worker *worker, Error *err) {
+    Bench *bench = writer->benches[worker->index];
+    Part *parts = ARENA_ARRAY(&bench->held, Part, writer->width);
+    for (size_t i = 0; i < writer->width; i++) {
+        parts[i] = make_part(writer, bench, group, i, &bench->held);
+        Str *bytes = &parts[i].chunk.bytes;
+        /* Every worker may yet need room for a group. */
+        if (task_is_short_of_memory(writer->flow.task, bytes->len + writer->flow.task->session->thread_count *
+                                                                        group->size_bytes))
+            TRY(spill_file_write(&writer->spill, *bytes, &parts[i].spilled, err));
+        else
+            *bytes = arena_copy(&bench->held_bytes, *bytes);
+    }
+    pthread_mutex_lock(&writer->lock);
+    writer->held.items[group->number] = (HeldGroup){group->row_count, parts};
+    pthread_mutex_unlock(&writer->lock);
+    return OK;
+}
+
+/* Does nothing if *group is NULL, and leaves it so. */
+static Status close_group(Writer *writer, Group **group, Worker *worker, Error *err) {
+    Group *full = *group;
+    if (!full) return OK;
+    *group = NULL;
+    const Status status = (writer->holds_groups ? hold_group : write_group)(writer, full, worker, err);
+    group_release(writer, full);
+    return status;
+}
+
+static bool is_full(const Group *group) {
+    return group->row_count == GROUP_ROWS || group->size_bytes >= GROUP_BYTES;
+}
+
+/* Moves rows from the views until they run out or the group is full. */
+static void fill_group(const Writer *writer, Group *group, RunView *views) {
+    size_t count = views[0].row_count, bytes = count * writer->width * CELL_BYTES;
+    for (size_t i = 0; i < writer->width; i++) bytes += views[i].text.len;
+    if (group->row_count + count <= GROUP_ROWS && group->size_bytes + bytes < GROUP_BYTES) {
+        group->row_count += count;
+        group->size_bytes += bytes;
+    } else {
+        for (count = 0; count < views[0].row_count && !is_full(group); count++, group->row_count++)
+            for (size_t i = 0; i < writer->width; i++)
+                group->size_bytes += CELL_BYTES + (views[i].lengths ? views[i].lengths[count] : 0);
+    }
+    for (size_t i = 0; i < writer->width; i++) column_run_take(&group->runs[i], &views[i], count);
+}
+
+static Status take_batch(Flow *self, Batch *batch, Error *err) {
+    Writer *writer = (Writer *)self;
+    Arena *arena = batch_arena(batch);
+    RunView *views = ARENA_ZEROED(arena, RunView, writer->width + 1);
+    for (size_t i = 0; i < writer->width && batch->row_count; i++) {
+        const TableColumn *column = &writer->table.columns[i];
+        if (run_view_of(column->name, &column->type, &batch->columns[column->source], batch->row_count, arena,
+                        &views[i], err) != OK)
+            return flow_fail_at_earliest_row(self, batch, take_batch, err);
+    }
+    writer->output->row_count += batch->row_count;
+
+    TRY(turn_enter(&writer->turn, batch->worker));
+    Group *full = NULL;
+    while (views[0].row_count) {
+        if (!writer->open) writer->open = group_new(writer);
+        fill_group(writer, writer->open, views);
+        if (!is_full(writer->open)) break;
+        TRY(close_group(writer, &full, batch->worker, err));
+        full = writer->open;
+        writer->open = NULL;
+        /* Keeping the turn stops the others from filling more groups. */
+        if (task_is_short_of_memory(self->task, 2 * full->size_bytes))
+            TRY(close_group(writer, &full, batch->worker, err));
+    }
+    turn_leave(&writer->turn, batch->worker, batch->has_more);
+    return close_group(writer, &full, batch->worker, err);
+}
+
+static Status write_held_group(void *context, Worker *worker, size_t number, Error *err) {
+    Writer *writer = context;
+    Bench *bench = writer->benches[worker->index];
+    const HeldGroup *group = &writer->held.items[number];
+    for (size_t i = 0; i < writer->width; i++) {
+        Part *part = &group->parts[i];
+        if (part->spilled.len) {
+            char *bytes = arena_alloc(&worker->arena, part->spilled.len);
+            TRY(spill_file_read(&writer->spill, part->spilled, bytes, err));
+            part->chunk.bytes.ptr = bytes;
+        }
+        if (!part->is_numerals) continue;
+        const TableColumn *column = &writer->table.columns[i];
+        RunView view;
+        arena_reset(&bench->scratch);
+        TRY(run_view_of_numerals(part->chunk.bytes, group->row_count, column->name, &column->type,
+                                 &bench->scratch, &view, err));
+        part->chunk = encode(writer, bench, view, number, i, &worker->arena);
+        part->chunk.bytes = arena_copy(&worker->arena, part->chunk.bytes);
+    }
+    TRY(turn_enter(&writer->turn, worker));
+    TRY(write_parts(writer, number, group->parts, err));
+    turn_leave(&writer->turn, worker, false);
+    return OK;
+}
+
+static Status settle_types(Writer *writer, Error *err) {
+    for (size_t i = 0; i < writer->width; i++) {
+        TableColumn *column = &writer->table.columns[i];
+        if (!type_is_undecided(column->type.type)) continue;
+        Evidence all = {0};
+        for (size_t worker = 0; worker < writer->flow.task->session->thread_count; worker++)
+            evidence_merge(&all, &writer->benches[worker]->evidence[i]);
+        TRY(evidence_settle(&all, flow_field(writer->table.rows, column->source), &column->type, err));
+    }
+    return OK;
+}
+
+static Status write_all(Writer *writer, Error *err) {
+    TRY(flow_run(&writer->flow, err));
+    TRY(close_group(writer, &writer->open, &writer->flow.task->workers[0], err));
+    if (!writer->holds_groups) return OK;
+    TRY(settle_types(writer, err));
+    return pipeline_run_each(writer->output, writer->group_count, write_held_group, writer, err);
+}
+
+static void writer_free(Writer *writer) {
+    if (writer->open) group_release(writer, writer->open);
+    for (Group *group = writer->spare; group; group = group->next_spare) {
+        for (size_t i = 0; i < writer->width; i++) {
+            buffer_free(&group->runs[i].items);
+            buffer_free(&group->runs[i].extras);
+        }
+    }
+    for (size_t i = 0; i < writer->flow.task->session->thread_count; i++) {
+        Bench *bench = writer->benches[i];
+        chunk_encoder_free(&bench->encoder);
+        buffer_free(&bench->numerals);
+        arena_free(&bench->scratch);
+        arena_free(&bench->held);
+        arena_free(&bench->held_bytes);
+    }
+    spill_file_close(&writer->spill);
+    arena_free(&writer->arena);
+}
+
+Status table_write(Flow *output, const TableWriting *writing, Error *err) {
+    static const FlowClass class = {.take = take_batch};
+    Task *task = output->task;
+    const size_t width = writing->file->column_count, thread_count = task->session->thread_count;
+    Writer *writer = FLOW_NEW(Writer, task, &class, output->name, writing->rows);
+    writer->output = output;
+    writer->table = *writing;
+    writer->width = width;
+    for (size_t i = 0; i < width; i++)
+        writer->holds_groups |= type_is_undecided(writing->columns[i].type.type);
+    pthread_mutex_init(&writer->lock, NULL);
+    pthread_cond_init(&writer->group_written, NULL);
+    spill_file_init(&writer->spill, writing->temp_directory);
+    writer->benches = (Bench **)task_per_worker(task, sizeof(Bench));
+    void **evidence = task_per_worker(task, width * sizeof(Evidence));
+    void **unknown_counts = task_per_worker(task, width * sizeof(uint64_t));
+    for (size_t i = 0; i < thread_count; i++)
+        *writer->benches[i] = (Bench){.evidence = evidence[i], .unknown_counts = unknown_counts[i]};
+
+    const Status status = write_all(writer, err);
+    for (size_t worker = 0; worker < thread_count; worker++)
+        for (size_t i = 0; i < width; i++)
+            writing->columns[i].unknown_count += writer->benches[worker]->unknown_counts[i];
+    writer_free(writer);
+    return status;
+}

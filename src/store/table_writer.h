@@ -1,0 +1,31 @@
+/* Stores a typed flow's rows as the chunks of a Parquet file.
+ *
+ * Each worker converts its batch, then adds it in turn to the open row group. The worker that fills a group
+ * encodes it while the others go on to the next. Groups end at fixed counts of rows and bytes, so the file
+ * does not depend on threads, morsels or memory.
+ *
+ * With all types known, a group is written as soon as those before it are. Otherwise every group is held, in
+ * memory or on disk, until the last row has settled the types. It is held encoded, but for chunks of numerals
+ * (store/detection.h), so nothing is parsed twice. */
+#pragma once
+
+#include "format/parquet/writer.h"
+#include "store/column_type.h"
+
+typedef struct {
+    size_t source; /* its place in the flow */
+    const char *name;
+    ColumnType type;        /* settled by table_write */
+    uint64_t unknown_count; /* set by table_write */
+} TableColumn;
+
+typedef struct {
+    Flow *rows;
+    TableColumn *columns; /* as many as the file has */
+    ParquetWriter *file;
+    PageLayout layout;
+    const char *temp_directory; /* or NULL */
+} TableWriting;
+
+/* Runs the flow on behalf of `output`. The caller then finishes the file. */
+MUST_USE Status table_write(Flow *output, const TableWriting *writing, Error *err);
