@@ -22,42 +22,6 @@ static const Operator levels[][5] = {
 
 static Status parse_level(Parser *parser, size_t level, Expr **expr);
 
-static Status skip_blanks(Cursor *cursor) {
-    for (;;) {
-        cursor_skip_white(cursor);
-        Str rest = cursor_rest(cursor);
-        if (str_starts_with(rest, STR("//"))) {
-            cursor->at += str_take_line(&rest).len;
-        } else if (str_starts_with(rest, STR("/*"))) {
-            const char *end = memmem(rest.ptr + 2, rest.len - 2, "*/", 2);
-            if (!end) return cursor_fail(cursor, "this comment is never closed");
-            cursor->at += (size_t)(end + 2 - rest.ptr);
-        } else {
-            return OK;
-        }
-    }
-}
-
-static Status parse_string(Cursor *cursor, Expr **expr) {
-    static const char escapes[] = "\"\\tnr", meanings[] = "\"\\\t\n\r";
-    Buffer text = {0};
-    size_t opening = cursor->at++;
-    for (; cursor_rest(cursor).len && !cursor_is_at_syntax(cursor, '"'); cursor->at++) {
-        char c = cursor_peek(cursor);
-        if (cursor_is_at_syntax(cursor, '\\') && is_one_of(cursor_rest(cursor).ptr[1], escapes) &&
-            !filled_is_data(cursor->source, cursor->at + 1)) {
-            cursor->at++;
-            c = meanings[strchr(escapes, cursor_peek(cursor)) - escapes];
-        }
-        buffer_add_char(&text, c);
-    }
-    *expr = expr_text(cursor->program, buffer_text(&text), TYPE_TEXT);
-    buffer_free(&text);
-    if (cursor_take(cursor, "\"")) return OK;
-    cursor->at = opening;
-    return cursor_fail(cursor, "this string is never closed");
-}
-
 static Status explain_unknown_column(const Parser *parser, Str name, size_t start) {
     const Cursor *cursor = &parser->cursor;
     const Flow *input = cursor->program->input;
@@ -96,7 +60,7 @@ static Status resolve_name(Parser *parser, Str name, size_t start, bool is_bare,
 
 static Status parse_arguments(Parser *parser, Exprs *args) {
     Cursor *cursor = &parser->cursor;
-    TRY(skip_blanks(cursor));
+    TRY(cursor_skip_blanks(cursor));
     if (cursor_take(cursor, ")")) return OK;
     do {
         Expr *arg;
@@ -149,7 +113,11 @@ static Status parse_operand(Parser *parser, Expr **expr) {
         return is_negative ? expr_apply(cursor->program, "#negate", *expr, NULL, expr, cursor->err)
                            : expr_convert(cursor->program, 'n', expr, cursor->err);
     }
-    if (cursor_peek(cursor) == '"') return parse_string(cursor, expr);
+    if (cursor_peek(cursor) == '"') {
+        TRY(cursor_take_string(cursor, &name));
+        *expr = expr_text(cursor->program, name, TYPE_TEXT);
+        return OK;
+    }
     if (cursor_take(cursor, "(")) {
         TRY(parse_level(parser, 0, expr));
         return cursor_take(cursor, ")") ? OK : cursor_fail(cursor, "expected ')'");
@@ -161,7 +129,7 @@ static Status parse_operand(Parser *parser, Expr **expr) {
     name = str_trim_white((Str){rest.ptr, strcspn(rest.ptr, NAME_ENDS)});
     if (!name.len) return cursor_fail(cursor, "expected a number, a string, a column or a function");
     cursor->at += name.len;
-    TRY(skip_blanks(cursor));
+    TRY(cursor_skip_blanks(cursor));
     if (cursor_peek(cursor) == '[')
         return cursor_fail(
             cursor, "the form Total[Column] is not part of this language; a squash object makes totals");
@@ -173,11 +141,11 @@ static Status parse_operand(Parser *parser, Expr **expr) {
 static Status parse_level(Parser *parser, size_t level, Expr **expr) {
     Cursor *cursor = &parser->cursor;
     if (level == COUNT_OF(levels)) {
-        TRY(skip_blanks(cursor));
+        TRY(cursor_skip_blanks(cursor));
         TRY(cursor_enter(cursor));
         TRY(parse_operand(parser, expr));
         cursor_leave(cursor);
-        return skip_blanks(cursor);
+        return cursor_skip_blanks(cursor);
     }
     TRY(parse_level(parser, level + 1, expr));
     for (;;) {

@@ -8,6 +8,42 @@ void cursor_skip_white(Cursor *cursor) {
     while (is_white(cursor_peek(cursor))) cursor->at++;
 }
 
+Status cursor_skip_blanks(Cursor *cursor) {
+    for (;;) {
+        cursor_skip_white(cursor);
+        Str rest = cursor_rest(cursor);
+        if (str_starts_with(rest, STR("//"))) {
+            cursor->at += str_take_line(&rest).len;
+        } else if (str_starts_with(rest, STR("/*"))) {
+            const char *end = memmem(rest.ptr + 2, rest.len - 2, "*/", 2);
+            if (!end) return cursor_fail(cursor, "this comment is never closed");
+            cursor->at += (size_t)(end + 2 - rest.ptr);
+        } else {
+            return OK;
+        }
+    }
+}
+
+Status cursor_take_string(Cursor *cursor, Str *string) {
+    static const char escapes[] = "\"\\tnr", meanings[] = "\"\\\t\n\r";
+    Buffer text = {0};
+    size_t opening = cursor->at++;
+    for (; cursor_rest(cursor).len && !cursor_is_at_syntax(cursor, '"'); cursor->at++) {
+        char c = cursor_peek(cursor);
+        if (cursor_is_at_syntax(cursor, '\\') && is_one_of(cursor_rest(cursor).ptr[1], escapes) &&
+            !filled_is_data(cursor->source, cursor->at + 1)) {
+            cursor->at++;
+            c = meanings[strchr(escapes, cursor_peek(cursor)) - escapes];
+        }
+        buffer_add_char(&text, c);
+    }
+    *string = arena_copy(&cursor->program->task->arena, buffer_text(&text));
+    buffer_free(&text);
+    if (cursor_take(cursor, "\"")) return OK;
+    cursor->at = opening;
+    return cursor_fail(cursor, "this string is never closed");
+}
+
 bool cursor_take(Cursor *cursor, const char *symbol) {
     bool is_there = str_starts_with(cursor_rest(cursor), str_of(symbol));
     if (is_there) cursor->at += strlen(symbol);

@@ -26,6 +26,10 @@ static inline bool cursor_is_at_syntax(const Cursor *cursor, char c) {
 }
 
 void cursor_skip_white(Cursor *cursor);
+/* White space and comments. */
+MUST_USE Status cursor_skip_blanks(Cursor *cursor);
+/* Reads "any text", with backslash escapes, at the cursor. */
+MUST_USE Status cursor_take_string(Cursor *cursor, Str *string);
 bool cursor_take(Cursor *cursor, const char *symbol);
 /* The length of the unsigned number that starts the text, or 0. */
 size_t cursor_number_length(Str text);

@@ -177,6 +177,38 @@ static Status evaluate_choice(Evaluation *evaluation, const Expr *expr, const Sc
                        results, err);
 }
 
+/* Reading text as a number teaches its column a decimal mark, which rows that are not here must not do. So
+ * the entries that no row picks are replaced by one that a row does. */
+static const Str *entries_in_use(const Column *coded, size_t count, Arena *arena) {
+    const Str *entries = coded->data;
+    uint8_t *is_used = ARENA_ZEROED(arena, uint8_t, coded->dictionary_size);
+    Str *used = ARENA_ARRAY(arena, Str, coded->dictionary_size);
+    for (size_t row = 0; row < count; row++) is_used[coded->picks[row]] = 1;
+    for (size_t code = 0; code < coded->dictionary_size; code++)
+        used[code] = entries[is_used[code] ? code : coded->picks[0]];
+    return used;
+}
+
+/* A node that depends on one dictionary column alone is evaluated once for each code, and its result has the
+ * same codes. After a failure the rows are evaluated one by one, since the entry at fault may be no row's. */
+static bool evaluate_by_code(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column) {
+    const Batch *batch = evaluation->batch;
+    if (!expr->column || expr->traits) return false;
+    const Column *source = &batch->columns[expr->column->index];
+    if (!source->dictionary_size || source->dictionary_size > scope->count / 2) return false;
+    Arena *arena = batch_arena(batch);
+    const Column coded = pick(source, scope->batch_rows, scope->count, arena);
+    const bool learns_mark = coded.form == COLUMN_TEXT && expr->column->notation->mark == MARK_UNSTATED;
+    Batch entries = batch_new(batch->worker, coded.dictionary_size, expr->column->index + 1);
+    entries.columns[expr->column->index] =
+        column_of(coded.form, learns_mark ? entries_in_use(&coded, scope->count, arena) : coded.data);
+    Evaluation by_code = evaluation_begin(evaluation->program, &entries);
+    if (evaluate(&by_code, expr, column, ARENA_ARRAY(arena, Error, 1)) != OK) return false;
+    column->picks = coded.picks;
+    column->dictionary_size = coded.dictionary_size;
+    return true;
+}
+
 static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column,
                           Error *err) {
     Arena *arena = batch_arena(evaluation->batch);
@@ -194,8 +226,9 @@ static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope 
     assert(!(expr->traits & TRAIT_IN_ORDER));
     Memo *memo = &evaluation->memos[expr->id];
     if (recall(memo, scope, arena, column)) return OK;
-    TRY(expr->kind == EXPR_CALL ? evaluate_call(evaluation, expr, scope, column, err)
-                                : evaluate_choice(evaluation, expr, scope, column, err));
+    if (!evaluate_by_code(evaluation, expr, scope, column))
+        TRY(expr->kind == EXPR_CALL ? evaluate_call(evaluation, expr, scope, column, err)
+                                    : evaluate_choice(evaluation, expr, scope, column, err));
     *memo = (Memo){scope, *column};
     return OK;
 }
@@ -228,6 +261,13 @@ static bool settle_numbers(Column *column, size_t count, Arena *arena) {
 
 void column_settle(Column *column, size_t count, Arena *arena) {
     if (column->form != COLUMN_NUMBERS && column->form != COLUMN_VALUES) return;
+    if (column->dictionary_size && column->dictionary_size <= count) {
+        Column entries = column_of(column->form, column->data);
+        column_settle(&entries, column->dictionary_size, arena);
+        column->form = entries.form;
+        column->data = entries.data;
+        return;
+    }
     column_flatten(column, count, arena);
     if (column->is_constant)
         *column = column_constant(column_cell(column, 0, arena), arena);

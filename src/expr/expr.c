@@ -7,7 +7,8 @@
 
 Program *program_new(Flow *input, const char *object) {
     Program *program = ARENA_NEW(&input->task->arena, Program);
-    *program = (Program){.task = input->task, .object = object, .input = input};
+    *program = (Program){
+        .task = input->task, .object = object, .input = input, .decimal_mark = input->task->decimal_mark};
     return program;
 }
 
@@ -17,9 +18,15 @@ static Expr *add_node(Program *program, Expr node) {
     *expr = node;
     expr->id = program->nodes.count;
     for (size_t i = 0; i < expr->args.count; i++) {
-        expr->traits |= expr->args.items[i]->traits;
-        expr->depth = MAX(expr->depth, expr->args.items[i]->depth + 1);
+        const Expr *arg = expr->args.items[i];
+        expr->traits |= arg->traits;
+        expr->depth = MAX(expr->depth, arg->depth + 1);
+        expr->has_many_columns |=
+            arg->has_many_columns || (arg->column && expr->column && arg->column != expr->column);
+        if (arg->column) expr->column = arg->column;
     }
+    if (expr->has_many_columns) expr->column = NULL;
+    if (expr->kind == EXPR_COLUMN) expr->column = expr;
     if (expr->kind != EXPR_CONSTANT && !expr->notation && expr->type != TYPE_NUMBER &&
         expr->type != TYPE_FLAG) {
         DecimalMark mark = expr_decimal_mark(program, expr);
@@ -120,6 +127,11 @@ static Status check_depth(const Expr *expr, Error *err) {
 }
 
 Status expr_call(Program *program, const Function *function, Exprs args, Expr **expr, Error *err) {
+    return expr_call_prepared(program, function, args, NULL, expr, err);
+}
+
+Status expr_call_prepared(Program *program, const Function *function, Exprs args, const void *prepared,
+                          Expr **expr, Error *err) {
     Arena *arena = &program->task->arena;
     Signature signature = function_signature(function);
     if (args.count < signature.least || args.count > signature.most)
@@ -139,7 +151,8 @@ Status expr_call(Program *program, const Function *function, Exprs args, Expr **
                                           .traits = function->traits,
                                           .args = converted,
                                           .function = function,
-                                          .arg_kinds = kinds});
+                                          .arg_kinds = kinds,
+                                          .prepared = (void *)prepared});
     if (function->prepare) TRY(function->prepare(program, call, err));
     *expr = fold(program, call);
     return check_depth(call, err);
@@ -196,7 +209,7 @@ void expr_need(const Program *program, const Expr *root, bool *is_used) {
 DecimalMark expr_decimal_mark(const Program *program, const Expr *expr) {
     if (expr->notation) return expr->notation->mark;
     if (expr->type == TYPE_NUMBER || expr->type == TYPE_FLAG) return MARK_POINT;
-    DecimalMark stated = program->task->decimal_mark;
+    DecimalMark stated = program->decimal_mark;
     if (stated != MARK_COMMA) return stated;
     /* Text made from cells may keep their comma or may have been given a point, unless it is only chosen. */
     bool is_chosen_cell = expr->kind == EXPR_CHOICE;

@@ -45,6 +45,8 @@ struct Expr {
     size_t id; /* its place in Program.nodes */
     size_t depth;
     Exprs args;
+    const Expr *column; /* the one input column that it depends on; NULL if there is none, or several */
+    bool has_many_columns;
 
     Value constant;
     Str spelling; /* of a numeric literal, which a comparison reads to 38 digits */
@@ -62,6 +64,7 @@ typedef struct {
     Task *task;
     const char *object;
     Flow *input;
+    DecimalMark decimal_mark; /* of the text that it computes on; at first the task's */
     Exprs nodes;
     Exprs columns;  /* the node for each input column, or NULL */
     size_t nesting; /* of the parsers at work */
@@ -78,6 +81,9 @@ Expr *expr_state(Program *program, size_t index, const char *name);
 /* Checks the count of the arguments, and converts them. */
 MUST_USE Status expr_call(Program *program, const struct Function *function, Exprs args, Expr **expr,
                           Error *err);
+/* The same for a function whose Expr.prepared the caller makes. */
+MUST_USE Status expr_call_prepared(Program *program, const struct Function *function, Exprs args,
+                                   const void *prepared, Expr **expr, Error *err);
 /* The same for one of the calc language's functions, with one argument or two (else `second` is NULL). */
 MUST_USE Status expr_apply(Program *program, const char *function, Expr *first, Expr *second, Expr **expr,
                            Error *err);

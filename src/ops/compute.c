@@ -56,7 +56,11 @@ static void place_result(const Compute *compute, size_t index, Column column, Ba
 }
 
 static Status blame_formula(const Compute *compute, size_t index, Error *err) {
-    error_prepend(err, "calc \"%s\": ", compute->formulas[index].name);
+    const Formula *formula = &compute->formulas[index];
+    if (formula->label)
+        error_prepend(err, "%s: ", formula->label);
+    else
+        error_prepend(err, "calc \"%s\": ", formula->name);
     return FAILED;
 }
 

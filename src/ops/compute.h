@@ -9,6 +9,7 @@ typedef struct {
     bool replaces;      /* the input column of that name, if there is one */
     bool is_persistent; /* EXPR_STATE nodes with this formula's index read its result for the row before */
     Str initial;        /* and this for the first row */
+    const char *label;  /* what messages call it, if not `calc "name"` */
 } Formula;
 
 /* `order` lists each formula's index after those of the formulas that it uses. */
