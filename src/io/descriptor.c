@@ -1,5 +1,6 @@
 #include "io/descriptor.h"
 
+#include "base/log.h"
 #include "io/path.h"
 
 #include <errno.h>
@@ -69,9 +70,10 @@ Status descriptor_sync_directory_of(const char *path, Error *err) {
     int fd = open(path_directory(path, &scratch), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     arena_free(&scratch);
     if (fd < 0) return OK; /* a drop folder may be writable but not readable */
-    Status status = descriptor_sync(fd, path, err);
+    if (descriptor_sync(fd, "its directory", err) != OK)
+        log_line(LOG_WARNING, "%s may not survive a loss of power: %s", path, err->message);
     close(fd);
-    return status;
+    return OK;
 }
 
 void descriptor_close(int *fd) {

@@ -13,7 +13,8 @@ MUST_USE Status descriptor_read_some(int fd, char *into, size_t capacity, size_t
 MUST_USE Status descriptor_read_at(int fd, char *into, size_t len, uint64_t offset, const char *name,
                                    Error *err);
 MUST_USE Status descriptor_sync(int fd, const char *name, Error *err);
-/* Makes the names in the directory that holds `path` durable. */
+/* Makes the names in the directory that holds `path` durable. By then the file is in place and cannot be
+ * taken back, so a failure is only a warning. */
 MUST_USE Status descriptor_sync_directory_of(const char *path, Error *err);
 /* Does nothing if *fd is -1, and leaves it so. */
 void descriptor_close(int *fd);
