@@ -1,1 +1,1 @@
-penstock_use_headers(libcurl)
+penstock_use_headers(libcurl libcrypto)

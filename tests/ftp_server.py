@@ -24,6 +24,7 @@ class FtpServer:
     no_epsv, no_mlsd    refuses the command
     no_overwrite    will not rename over a file, as on Windows
     no_rename_of    will not rename a file whose name ends in this
+    keeps_bytes     of an upload; the rest is lost without a word
     cuts            for each download or upload in turn, the bytes after which it is broken off
     how             of a cut: "close" says that all went well, "hang up" drops both connections, "stall" goes silent
     then_becomes    a file that takes the downloaded one's place after a cut
@@ -85,6 +86,10 @@ def make_handler(log, options):
             print(line, file=log, flush=True)
             super().pre_process_command(line, cmd, arg)
 
+        def on_file_received(self, path):
+            if "keeps_bytes" in options:
+                os.truncate(path, options["keeps_bytes"])
+
         def ftp_RNTO(self, path):
             if (options.get("no_overwrite") and os.path.exists(path)) or \
                     self._rnfr.endswith(options.get("no_rename_of", "\0")):
@@ -116,7 +121,7 @@ def serve(folder, log_path, options):
     logging.basicConfig(level=logging.CRITICAL)
     handler = make_handler(open(log_path, "w", encoding="utf-8", errors="backslashreplace"), options)
     handler.authorizer = authorizers.DummyAuthorizer()
-    handler.authorizer.add_user(USER, PASSWORD, folder, perm="elradfmw")
+    handler.authorizer.add_user(USER, PASSWORD, folder, perm="elradfmwM")
     handler.authorizer.add_anonymous(folder)
     server = servers.FTPServer((options.get("host", "127.0.0.1"), 0), handler)
     print(server.address[1], flush=True)

@@ -53,9 +53,9 @@ class HttpsServer:
         self.server.server_close()
 
 
-def make_ssh_key(path, passphrase=""):
+def make_ssh_key(path, passphrase="", kind="ed25519"):
     """Returns the public key."""
-    subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-a", "1", "-N", passphrase, "-C", "", "-f", path], check=True)
+    subprocess.run(["ssh-keygen", "-q", "-t", kind, "-a", "1", "-N", passphrase, "-C", "", "-f", path], check=True)
     return path.with_suffix(".pub").read_text()
 
 

@@ -2,6 +2,7 @@
 import gzip
 import os
 import socket
+import subprocess
 import unittest
 
 from ftp_server import PASSWORD, USER, FtpServer
@@ -239,8 +240,12 @@ class FtpWithTls(RemoteTest):
         self.start_ftp(certificate=make_certificate(self.folder), needs_tls=True)
         self.assertEqual(self.fetch(f'url = "{self.url}/in/*.csv", ca_file = "server.pem"'), feed)
         self.assertEqual(len(self.server.commands("USER")), 1)
-        self.deliver(f"{self.url}/new.csv", 'ca_file = "server.pem"', ROWS)
-        self.assertTrue(self.read("site/new.csv") == ROWS)
+
+    def test_the_end_of_an_upload_is_not_lost(self):
+        self.start_ftp(certificate=make_certificate(self.folder), needs_tls=True)
+        for number in range(5):  # it was a race
+            self.deliver(f"{self.url}/{number}.csv", 'ca_file = "server.pem"', ROWS)
+            self.assertTrue(self.read(f"site/{number}.csv") == ROWS)
 
     def test_the_password_is_not_sent_to_a_server_that_is_not_trusted(self):
         self.write("site/a.csv", SMALL)
@@ -259,10 +264,11 @@ class FtpWithTls(RemoteTest):
 
 class FtpDelivery(RemoteTest):
     def test_the_file_takes_its_name_only_when_it_is_whole(self):
-        self.write("site/out/a b.csv", "old\n")
+        self.write("site/out/a b.csv", "old\n").chmod(0o600)
         self.start_ftp(cuts=[1000])
         self.assertIn("retry 1 of 3", self.deliver(f"{self.url}/out/a b.csv", text=ROWS))
         self.assert_site_holds({"out/a b.csv": ROWS})
+        self.assertEqual((self.site / "out/a b.csv").stat().st_mode & 0o777, 0o600)
         self.assertRegex("\n".join(self.server.commands("STOR")), r"^(STOR \.penstock-\w+\.part\n?){2}$")
 
     def test_a_failure_leaves_the_old_file_and_nothing_else(self):
@@ -272,6 +278,12 @@ class FtpDelivery(RemoteTest):
         self.assertEqual(self.server.commands(), [])
         self.assertIn("cannot write ftp://ann:****@", self.deliver(f"{self.url}/a.csv", "retries = 0", ROWS, status=1))
         self.assertIn('"550 ', self.deliver(f"ftp://127.0.0.1:{self.server.port}/a.csv", status=1))
+        self.assert_site_holds({"a.csv": "old\n"})
+
+    def test_an_upload_that_arrives_short_is_not_put_in_place(self):
+        self.write("site/a.csv", "old\n")
+        self.start_ftp(keeps_bytes=11)
+        self.assertIn("15 bytes were sent, but the server has 11", self.deliver(f"{self.url}/a.csv", status=1))
         self.assert_site_holds({"a.csv": "old\n"})
 
     def test_a_server_that_will_not_rename_over_a_file(self):
@@ -318,18 +330,37 @@ class Sftp(RemoteTest):
         self.start_sftp(PASSWORD)
         attributes = f'url = "{self.url}/~/a.csv", key_file = "keys/key", password = "{PASSWORD}"'
         home = {"HOME": str(self.folder)}
-        self.assert_fetch_fails(attributes, "known_hosts", env=home)
+        self.assert_fetch_fails(attributes, "has no key for this server", env=home)
         self.write(".ssh/known_hosts", f"[127.0.0.1]:{self.server.port} {make_ssh_key(self.folder / 'other')}")
-        self.assert_fetch_fails(attributes, "known_hosts", env=home)
+        self.assert_fetch_fails(attributes, "not the one in known_hosts", env=home)
         self.write(".ssh/known_hosts", self.read("keys/known_hosts"))
         self.assertEqual(self.fetch(attributes, env=home), SMALL)
         self.assert_fetch_fails(attributes.replace("keys/key", "other"), "check the user and key_file", env=home)
+
+    def test_known_hosts_as_ssh_keeps_it(self):
+        self.write("site/a.csv", SMALL)
+        self.start_sftp()
+        attributes = f'url = "{self.url}/~/a.csv", {self.keys}'
+        ours = self.read("keys/known_hosts")
+        key = ours.split(" ", 1)[1]
+        other = make_ssh_key(self.folder / "other", kind="ecdsa")
+        hosts = self.write("keys/known_hosts", f"# hosts\nother.test {other}{ours}")
+        subprocess.run(["ssh-keygen", "-H", "-f", hosts], check=True, capture_output=True)
+        self.assertEqual(self.fetch(attributes), SMALL)
+        self.write(hosts, f"@cert-authority * {other}a.test,127.0.0.?\t{key}".replace("\n", "\r\n"))
+        self.assertEqual(self.fetch(attributes), SMALL)
+        for text in (f"{ours}@revoked * {key}", f"*,!*127.0.0.1* {key}", f"[127.0.0.1]:1 {key}"):
+            self.write(hosts, text)
+            self.assert_fetch_fails(attributes, "has no key for this server")
 
     def test_delivery(self):
         self.start_sftp()
         self.deliver(f'{self.url}/~/x/a "b".csv', f'{self.keys}, create_directory = "true"')
         self.assert_site_holds({'x/a "b".csv': SMALL})
-        self.deliver(f'{self.url}{self.site}/x/a "b".csv', self.keys, ROWS)
+        delivered = self.site / 'x/a "b".csv'
+        delivered.chmod(0o660)
+        self.deliver(f"{self.url}{delivered}", self.keys, ROWS)
+        self.assertEqual(delivered.stat().st_mode & 0o777, 0o660)
         self.assertIn("it is a directory", self.deliver(f"{self.url}/~/x", self.keys, status=1))
         self.assert_site_holds({'x/a "b".csv': ROWS})
 

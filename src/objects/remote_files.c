@@ -1,5 +1,6 @@
 #include "objects/remote_files.h"
 
+#include "io/compression.h"
 #include "objects/local_files.h"
 #include "value/text.h"
 
@@ -17,8 +18,10 @@ static Status open_in(const RemoteFiles *files, const char *directory, const cha
 static Status open_file(FileSet *self, size_t index, ByteSource **source, Error *err) {
     const RemoteFiles *files = (RemoteFiles *)self;
     const RemoteFile *file = &files->found.items[index];
-    TRY(open_in(files, file->directory, file->name, self->names.items[index], file->is_ascii, source, err));
-    if (!file->is_ascii) return OK;
+    bool is_ascii = files->prefers_ascii && protocol_is_ftp(files->place.client->server.protocol) &&
+                    !self->needs_exact_bytes && !compression_of_name(file->name);
+    TRY(open_in(files, file->directory, file->name, self->names.items[index], is_ascii, source, err));
+    if (!is_ascii) return OK;
     /* Translating line ends would put single bytes into a file of two-byte characters. */
     Str start;
     Encoding signed_as = {0};

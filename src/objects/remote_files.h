@@ -6,13 +6,13 @@
 typedef struct {
     const char *directory, *name; /* as the server has them */
     const char *spelling;         /* as a script would name it beside the same `directory` attribute */
-    bool is_ascii;                /* to be sent in FTP's ASCII mode; the caller may set it */
 } RemoteFile;
 
 typedef struct {
     FileSet files;
     RemotePlace place;
     LIST(RemoteFile) found; /* beside files.names */
+    bool prefers_ascii; /* FTP's ASCII mode, for the files that it would not damage; the caller may set it */
 } RemoteFiles;
 
 /* Expands patterns from the server's listings. A plain name is taken on trust, which works where listing is

@@ -1,7 +1,9 @@
 #include "objects/remote_login.h"
 
 #include "base/secret.h"
+#include "io/descriptor.h"
 #include "io/file_source.h"
+#include "io/remote/known_hosts.h"
 
 #include <stdlib.h>
 
@@ -105,18 +107,30 @@ static Status read_credentials(Task *task, const Settings *settings, Encoding en
     return OK;
 }
 
+static void close_descriptor(void *fd) {
+    descriptor_close(fd);
+}
+
+static Status read_known_hosts(Task *task, const char *path, RemoteServer *server, Error *err) {
+    const char *home = getenv("HOME");
+    if (!path && !home) return fail(err, "SFTP needs known_hosts, as HOME is not set");
+    if (!path) path = path_join(home, ".ssh/known_hosts", &task->arena);
+    int *fd = ARENA_NEW(&task->arena, int);
+    TRY(known_hosts_select(path, server, &task->arena, fd, err));
+    task_defer(task, close_descriptor, fd);
+    server->known_hosts = arena_printf(&task->arena, "/proc/self/fd/%d", *fd);
+    return OK;
+}
+
 static Status read_ssh(Task *task, const Settings *settings, RemoteServer *server, Error *err) {
     if (!server->user) return settings_fail(settings, NULL, err, "SFTP needs a user");
     TRY(find_local_file(task, settings, "key_file", &server->key_file, err));
-    TRY(find_local_file(task, settings, "known_hosts", &server->known_hosts, err));
+    const char *known_hosts;
+    TRY(find_local_file(task, settings, "known_hosts", &known_hosts, err));
     if (task->session->mode == MODE_CHECK) return OK;
     if (!server->key_file && !server->password)
         return settings_fail(settings, NULL, err, "SFTP needs a password, a password_file or a key_file");
-    const char *home = getenv("HOME");
-    if (!server->known_hosts && home) server->known_hosts = path_join(home, ".ssh/known_hosts", &task->arena);
-    return server->known_hosts
-               ? OK
-               : settings_fail(settings, NULL, err, "SFTP needs known_hosts, as HOME is not set");
+    return settings_blame(settings, "known_hosts", read_known_hosts(task, known_hosts, server, err), err);
 }
 
 static void close_client(void *client) {

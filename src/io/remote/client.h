@@ -51,6 +51,9 @@ MUST_USE Status remote_list(RemoteClient *client, const char *directory, const c
 MUST_USE Status remote_settle_kind(RemoteClient *client, const char *directory, RemoteEntry *entry,
                                    Error *err);
 
+/* A file's Unix permissions, or -1 if there is no such file or the server does not show them. */
+int remote_permissions(RemoteClient *client, const char *directory, const char *name);
+
 /* ---- Writing: upload.c */
 
 /* A file that appears on the server whole or not at all. Call init, write through `sink`, then send, commit
@@ -62,6 +65,7 @@ typedef struct {
     RemoteClient *client;
     RemoteUrl target;
     bool creates_directory;
+    int permissions; /* of the file that is replaced, or -1 */
     SpillFile bytes;
     Arena arena;
     const char *temporary; /* the name on the server, while it may exist */

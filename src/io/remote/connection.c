@@ -3,9 +3,8 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "base/memory.h"
+#include "io/remote/ftp_data.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -135,41 +134,6 @@ static size_t on_body(char *bytes, size_t one, size_t len, void *context) {
     return !request->take || request->take(request->context, (Str){bytes, len}) ? one * len : 0;
 }
 
-static void cork(int socket, int is_corked) {
-    setsockopt(socket, IPPROTO_TCP, TCP_CORK, &is_corked, sizeof is_corked);
-}
-
-static int on_socket(void *context, curl_socket_t socket, curlsocktype purpose) {
-    Connection *connection = context;
-    (void)purpose;
-    if (connection->is_passive) cork(connection->data_socket = socket, true);
-    return CURL_SOCKOPT_OK;
-}
-
-static int on_traffic(CURL *easy, curl_infotype kind, char *bytes, size_t len, void *context) {
-    Connection *connection = context;
-    (void)easy;
-    if (kind != CURLINFO_HEADER_OUT) return 0;
-    Str verb = {bytes, MIN(len, 4)};
-    connection->is_passive = str_in_keywords(verb, "EPSV|PASV");
-    if (str_in_keywords(verb, "RETR|STOR|MLSD|NLST")) cork(connection->data_socket, false);
-    return 0;
-}
-
-/* libcurl starts TLS on a data connection before it has sent the command that the connection is for, and some
- * servers, pyftpdlib among them, hang up on that. The kernel holds the greeting back until the command has
- * gone. */
-static void set_ftp(Connection *connection) {
-    connection->is_passive = false;
-    connection->data_socket = -1;
-    CONNECTION_SET(connection, CURLOPT_SOCKOPTFUNCTION, on_socket);
-    CONNECTION_SET(connection, CURLOPT_SOCKOPTDATA, connection);
-    CONNECTION_SET(connection, CURLOPT_DEBUGFUNCTION, on_traffic);
-    CONNECTION_SET(connection, CURLOPT_DEBUGDATA, connection);
-    CONNECTION_SET(connection, CURLOPT_VERBOSE, 1L);
-    CONNECTION_SET(connection, CURLOPT_FTP_FILEMETHOD, (long)CURLFTPMETHOD_SINGLECWD);
-}
-
 static void set_tls(Connection *connection, const RemoteServer *server) {
     static const long uses[] = {
         [TLS_AUTO] = CURLUSESSL_TRY, [TLS_REQUIRED] = CURLUSESSL_ALL, [TLS_OFF] = CURLUSESSL_NONE};
@@ -214,6 +178,7 @@ void connection_start(Connection *connection) {
     CONNECTION_SET(connection, CURLOPT_TCP_KEEPALIVE, 1L);
     CONNECTION_SET(connection, CURLOPT_CONNECTTIMEOUT, server->timeout_seconds);
     CONNECTION_SET(connection, CURLOPT_SERVER_RESPONSE_TIMEOUT, server->timeout_seconds);
+    CONNECTION_SET(connection, CURLOPT_FTP_FILEMETHOD, (long)CURLFTPMETHOD_SINGLECWD);
     CONNECTION_SET(connection, CURLOPT_BUFFERSIZE, (long)TRANSFER_BUFFER_BYTES);
     CONNECTION_SET(connection, CURLOPT_UPLOAD_BUFFERSIZE, (long)TRANSFER_BUFFER_BYTES);
     CONNECTION_SET(connection, CURLOPT_ERRORBUFFER, connection->reason);
@@ -225,7 +190,7 @@ void connection_start(Connection *connection) {
     CONNECTION_SET(connection, CURLOPT_WRITEFUNCTION, on_body);
     CONNECTION_SET(connection, CURLOPT_WRITEDATA, connection);
     server->protocol == PROTOCOL_SFTP ? set_ssh(connection, server) : set_tls(connection, server);
-    if (protocol_is_ftp(server->protocol)) set_ftp(connection);
+    if (protocol_is_ftp(server->protocol)) ftp_data_watch(connection);
     if (server->protocol == PROTOCOL_HTTPS)
         set_web(connection);
     else /* a web proxy named in the environment would be handed the password in the clear */
@@ -236,17 +201,23 @@ void connection_start(Connection *connection) {
     curl.curl_multi_add_handle(connection->multi, connection->easy);
 }
 
+int64_t connection_stated_size(const Connection *connection) {
+    curl_off_t size = -1;
+    curl.curl_easy_getinfo(connection->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
+    return size;
+}
+
 static const char *advice(const Connection *connection) {
     const RemoteServer *server = &connection->client->server;
     switch (connection->result) {
     case CURLE_PEER_FAILED_VERIFICATION:
-        return server->protocol == PROTOCOL_SFTP ? "; the server's key is not the one in known_hosts, or is "
-                                                   "not there: ssh-keyscan prints it"
+        return server->protocol == PROTOCOL_SFTP ? "; the server's key is not the one in known_hosts"
                                                  : "; ca_file names a certificate to trust, and the server "
                                                    "must be called as its certificate has it";
     case CURLE_USE_SSL_FAILED: return server->tls == TLS_REQUIRED ? "; the server does not offer TLS" : "";
     case CURLE_LOGIN_DENIED:
-        return server->key_file ? "; check the user and key_file" : "; check the user and password";
+        return server->key_file ? "; check the user and key_file, which may need to be other than RSA"
+                                : "; check the user and password";
     case CURLE_UNSUPPORTED_PROTOCOL: return "; a redirect is followed only to https";
     default: return "";
     }
@@ -281,13 +252,16 @@ static Status end_attempt(Connection *connection, CURLcode result, Error *err) {
 Status connection_wait(Connection *connection, const bool *has_enough, Error *err) {
     connection->heard_ns = machine_nanoseconds();
     for (int count;;) {
+        uint64_t heard_before_ns = connection->heard_ns;
         if (curl.curl_multi_perform(connection->multi, &count) != CURLM_OK)
             return end_attempt(connection, CURLE_FAILED_INIT, err);
         const CURLMsg *ended = curl.curl_multi_info_read(connection->multi, &count);
         if (ended) return end_attempt(connection, ended->data.result, err);
         if (has_enough && *has_enough) return OK;
         if (has_timed_out(connection)) return end_attempt(connection, CURLE_OPERATION_TIMEDOUT, err);
-        /* libcurl 7.88 sometimes has work to do but no socket to wait on, so waits start short. */
+        /* libcurl 7.88 sometimes has work to do but no socket to wait on, so it is called again at once after
+         * a reply, and waits start short. */
+        if (connection->heard_ns != heard_before_ns) continue;
         curl.curl_multi_poll(connection->multi, NULL, 0, (int)MIN(1 + silent_ms(connection) / 8, 100), NULL);
     }
 }

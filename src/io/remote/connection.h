@@ -34,6 +34,12 @@ typedef struct {
     void *context;
 } Request;
 
+typedef struct {
+    bool is_expected; /* the last command asked for a data connection */
+    bool is_all_sent; /* an upload sets this */
+    int socket;
+} FtpData;
+
 struct Connection {
     Connection *next; /* in RemoteClient.idle */
     RemoteClient *client;
@@ -45,8 +51,7 @@ struct Connection {
     long failure_count; /* of this request */
     bool is_running;
     uint64_t heard_ns; /* when the server last showed life, or we began to wait */
-    bool is_passive;   /* the last FTP command asked for a data connection */
-    int data_socket;
+    FtpData data;
     CURLcode result;
     char reason[CURL_ERROR_SIZE];
     char refusal[256]; /* the server's last reply, from its code on, if that was 400 or more */
@@ -62,6 +67,8 @@ void connection_give_back(Connection *connection);
 void connection_start(Connection *connection);
 /* Works until *has_enough, which may be NULL, or until the attempt ends. */
 MUST_USE Status connection_wait(Connection *connection, const bool *has_enough, Error *err);
+/* The file's size, if the server has stated it in this attempt, else -1. */
+int64_t connection_stated_size(const Connection *connection);
 /* Fails with the reason why the last attempt did. */
 MUST_USE Status connection_explain(const Connection *connection, Error *err);
 /* After a failure: whether another attempt is allowed and might succeed. If so, logs the failure and pauses.

@@ -26,15 +26,9 @@ typedef struct {
     uint64_t attempt_bytes; /* received in this attempt */
     uint64_t kept_bytes;    /* the most received in any attempt */
     uint64_t kept_hash;     /* of those, as of the last failure */
-    curl_off_t stated_size; /* by the server, or -1 */
+    int64_t stated_size;    /* by the server, or -1 */
     bool has_changed;
 } Download;
-
-static curl_off_t stated_size(const Download *download) {
-    curl_off_t size = -1;
-    curl.curl_easy_getinfo(download->connection->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &size);
-    return size;
-}
 
 static void count(Download *download, Str bytes) {
     XXH3_64bits_update(download->hash, bytes.ptr, bytes.len);
@@ -45,7 +39,7 @@ static void count(Download *download, Str bytes) {
 static Str pass_over_repeat(Download *download, Str bytes) {
     size_t len = MIN(bytes.len, download->kept_bytes - download->attempt_bytes);
     count(download, (Str){bytes.ptr, len});
-    download->has_changed = stated_size(download) != download->stated_size ||
+    download->has_changed = connection_stated_size(download->connection) != download->stated_size ||
                             (download->attempt_bytes == download->kept_bytes &&
                              XXH3_64bits_digest(download->hash) != download->kept_hash);
     return str_skip(bytes, len);
@@ -60,7 +54,7 @@ static Str give(Download *download, Str bytes) {
 
 static bool take(void *context, Str bytes) {
     Download *download = context;
-    if (!download->kept_bytes) download->stated_size = stated_size(download);
+    if (!download->kept_bytes) download->stated_size = connection_stated_size(download->connection);
     if (download->attempt_bytes < download->kept_bytes) bytes = pass_over_repeat(download, bytes);
     if (download->has_changed || !bytes.len) return !download->has_changed;
     count(download, bytes);

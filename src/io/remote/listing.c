@@ -1,22 +1,24 @@
 /* Remote directories. MLSD tells files from directories. NLST, which is all that some FTP servers have, and
- * SFTP give only names, so an entry's kind is found by trying to enter it. LIST is never used: it has no set
- * form. */
+ * SFTP give only names, so an entry's kind is found by trying to enter it. The long listing has no set form,
+ * so only permissions are taken from it. */
 #include "io/remote/connection.h"
 
 #include <stdlib.h>
 
 #define LONGEST_LISTING_BYTES (256 * MIB)
 
+typedef enum { NAMES_ONLY, WITH_FACTS, LONG_FORM } ListingForm;
+
 typedef struct {
-    bool has_facts; /* it is MLSD's */
+    ListingForm form;
     Buffer text;
 } Listing;
 
 static void prepare_listing(Connection *connection, void *context) {
     Listing *listing = context;
     listing->text.len = 0;
-    CONNECTION_SET(connection, CURLOPT_DIRLISTONLY, 1L);
-    if (listing->has_facts) CONNECTION_SET(connection, CURLOPT_CUSTOMREQUEST, "MLSD");
+    CONNECTION_SET(connection, CURLOPT_DIRLISTONLY, (long)(listing->form != LONG_FORM));
+    if (listing->form == WITH_FACTS) CONNECTION_SET(connection, CURLOPT_CUSTOMREQUEST, "MLSD");
 }
 
 static bool take_listing(void *context, Str bytes) {
@@ -30,19 +32,29 @@ static bool was_command_refused(const Connection *connection) {
            (connection->result == CURLE_OK || connection->result == CURLE_FTP_COULDNT_RETR_FILE);
 }
 
-static Status fetch(Connection *connection, Listing *listing, Error *err) {
+static Status run_listing(Connection *connection, Listing *listing, Error *err) {
     Status status = connection_run(connection, err);
     if (listing->text.len > LONGEST_LISTING_BYTES)
         return fail(err, "the listing of %s is longer than the limit of 256 MiB", connection->request.name);
     if (!was_command_refused(connection)) return status;
-    if (listing->has_facts) {
+    if (listing->form == WITH_FACTS) {
         connection->client->lacks_mlsd = true;
-        listing->has_facts = false;
-        return fetch(connection, listing, err);
+        listing->form = NAMES_ONLY;
+        return run_listing(connection, listing, err);
     }
     /* Several servers refuse to list an empty directory, with "No files found" or the like. libcurl takes
      * every 450 for that, even a busy server's. */
     return strcasestr(connection->refusal, "found") ? OK : connection_explain(connection, err);
+}
+
+static Status fetch(RemoteClient *client, const char *directory, const char *name, Listing *listing,
+                    Error *err) {
+    Connection *connection;
+    TRY(connection_take(client, (Request){"list", name, directory, prepare_listing, take_listing, listing},
+                        &connection, err));
+    Status status = run_listing(connection, listing, err);
+    connection_give_back(connection);
+    return status;
 }
 
 /* Reads "type=file;size=12;". Returns false for the directory itself and its parent. */
@@ -66,7 +78,7 @@ static void read_entries(const Listing *listing, Arena *arena, RemoteEntries *en
     for (Str rest = arena_copy(arena, buffer_text(&listing->text)); rest.len;) {
         Str name = str_take_line(&rest);
         RemoteEntry entry = {0};
-        if (listing->has_facts && !read_facts(str_take_until(&name, ' '), &entry)) continue;
+        if (listing->form == WITH_FACTS && !read_facts(str_take_until(&name, ' '), &entry)) continue;
         /* Some servers put the directory before each name, and some mark a directory with a slash after it.
          */
         if (str_ends_with(name, STR("/"))) name.len--;
@@ -83,17 +95,34 @@ Status remote_list(RemoteClient *client, const char *directory, const char *name
                    RemoteEntries *entries, Error *err) {
     *entries = (RemoteEntries){0};
     if (client->server.protocol == PROTOCOL_HTTPS) return fail(err, "an https server cannot list its files");
-    Listing listing = {.has_facts = protocol_is_ftp(client->server.protocol) && !client->lacks_mlsd};
-    Connection *connection;
-    TRY(connection_take(client,
-                        (Request){"list", name[0] ? name : "the login directory", directory, prepare_listing,
-                                  take_listing, &listing},
-                        &connection, err));
-    Status status = fetch(connection, &listing, err);
-    connection_give_back(connection);
+    Listing listing = {protocol_is_ftp(client->server.protocol) && !client->lacks_mlsd ? WITH_FACTS
+                                                                                       : NAMES_ONLY};
+    Status status = fetch(client, directory, name[0] ? name : "the login directory", &listing, err);
     if (status == OK) read_entries(&listing, arena, entries);
     buffer_free(&listing.text);
     return status;
+}
+
+/* From a line such as "-rw-r----- 1 ann staff 12 May  1 09:30 NAME". */
+static int permissions_in(Str line, Str name) {
+    const size_t mode_bytes = 10;
+    if (line.len < mode_bytes + 2 + name.len || line.ptr[0] != '-' || !str_ends_with(line, name)) return -1;
+    const char *before_name = str_end(line) - name.len - 2;
+    if (!is_digit(before_name[0]) || before_name[1] != ' ') return -1;
+    int permissions = 0;
+    for (size_t i = 1; i < mode_bytes; i++) permissions = 2 * permissions + is_one_of(line.ptr[i], "rwxst");
+    return permissions;
+}
+
+int remote_permissions(RemoteClient *client, const char *directory, const char *name) {
+    Listing listing = {LONG_FORM};
+    Error unlisted;
+    int permissions = -1;
+    if (fetch(client, directory, directory, &listing, &unlisted) == OK)
+        for (Str rest = buffer_text(&listing.text); rest.len;)
+            permissions &= permissions_in(str_take_line(&rest), str_of(name));
+    buffer_free(&listing.text);
+    return permissions;
 }
 
 /* In SFTP, libcurl opens a directory only to list it. */

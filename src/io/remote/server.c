@@ -4,6 +4,7 @@
 #include "io/remote/server.h"
 
 #include "base/secret.h"
+#include "value/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -40,6 +41,7 @@ Status remote_server_set_host(RemoteServer *server, Str host, Arena *arena, Erro
     }
     if (!is_valid || colon_count == 1)
         return fail(err, "the server must be a host name or an address, with no scheme, user or port");
+    host = text_to_case(arena_copy(arena, host), CASE_LOWER, arena); /* as known_hosts has it */
     server->host = arena_printf(arena, colon_count ? "[%.*s]" : "%.*s", (int)host.len, host.ptr);
     return OK;
 }

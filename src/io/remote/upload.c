@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 
 static Status keep(ByteSink *self, Str bytes, Error *err) {
     SpillExtent extent;
@@ -39,6 +40,7 @@ static size_t on_room(char *into, size_t one, size_t capacity, void *context) {
     sending->connection->heard_ns = machine_nanoseconds();
     sending->has_begun = true;
     sending->sent_bytes += piece.len;
+    sending->connection->data.is_all_sent = sending->sent_bytes == bytes->size_bytes;
     sending->has_failed = spill_file_read(bytes, piece, into, &sending->failure) != OK;
     return sending->has_failed ? CURL_READFUNC_ABORT : piece.len;
 }
@@ -46,20 +48,19 @@ static size_t on_room(char *into, size_t one, size_t capacity, void *context) {
 static void prepare_sending(Connection *connection, void *context) {
     Sending *sending = context;
     sending->sent_bytes = 0;
+    connection->data.is_all_sent = !sending->upload->bytes.size_bytes;
     CONNECTION_SET(connection, CURLOPT_UPLOAD, 1L);
     CONNECTION_SET(connection, CURLOPT_READFUNCTION, on_room);
     CONNECTION_SET(connection, CURLOPT_READDATA, sending);
     CONNECTION_SET(connection, CURLOPT_INFILESIZE_LARGE, (curl_off_t)sending->upload->bytes.size_bytes);
+    if (sending->upload->permissions >= 0)
+        CONNECTION_SET(connection, CURLOPT_NEW_FILE_PERMS, (long)sending->upload->permissions | S_IWUSR);
     if (!sending->upload->creates_directory) return;
     CONNECTION_SET(connection, CURLOPT_FTP_CREATE_MISSING_DIRS, (long)CURLFTP_CREATE_DIR_RETRY);
     CONNECTION_SET(connection, CURLOPT_FTP_FILEMETHOD, (long)CURLFTPMETHOD_MULTICWD);
 }
 
-Status upload_send(Upload *upload, Error *err) {
-    RemoteEntry old = {upload->target.name};
-    TRY(remote_settle_kind(upload->client, upload->target.directory, &old, err));
-    if (old.kind == ENTRY_DIRECTORY)
-        return fail(err, "cannot write %s: it is a directory", upload->sink.name);
+static Status send_temporary(Upload *upload, Error *err) {
     uint64_t unique;
     if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
         return fail_errno(err, "cannot name a temporary file");
@@ -78,6 +79,27 @@ Status upload_send(Upload *upload, Error *err) {
         (result == CURLE_REMOTE_ACCESS_DENIED || result == CURLE_REMOTE_FILE_NOT_FOUND))
         error_append(err, "; if the directory is missing, create_directory = \"true\" makes it");
     return status;
+}
+
+static void prepare_asking_size(Connection *connection, void *context) {
+    (void)context;
+    CONNECTION_SET(connection, CURLOPT_NOBODY, 1L);
+}
+
+/* In FTP an upload ends when its connection does, so the server cannot tell a cut from the end. */
+static Status confirm_size(Upload *upload, Error *err) {
+    Connection *connection;
+    Request request = {"confirm the size of", upload->sink.name, path_of(upload, upload->temporary),
+                       prepare_asking_size};
+    TRY(connection_take(upload->client, request, &connection, err));
+    Status status = connection_run(connection, err);
+    int64_t size = connection_stated_size(connection);
+    bool will_not_say = connection->refusal[0] == '5';
+    connection_give_back(connection);
+    if (status != OK) return will_not_say ? OK : FAILED;
+    if (size < 0 || (uint64_t)size == upload->bytes.size_bytes) return OK;
+    return fail(err, "cannot write %s: %" PRIu64 " bytes were sent, but the server has %" PRId64,
+                upload->sink.name, upload->bytes.size_bytes, size);
 }
 
 static void prepare_commands(Connection *connection, void *commands) {
@@ -111,6 +133,30 @@ static const char *quoted_path(Upload *upload, const char *name) {
         if (is_one_of(*path, "\"\\")) *to++ = '\\';
     *to = '"';
     return quoted;
+}
+
+/* A server may refuse this; its own rule for new files then holds. */
+static Status keep_permissions(Upload *upload, Error *err) {
+    const char *line =
+        protocol_is_ftp(upload->client->server.protocol)
+            ? arena_printf(&upload->arena, "SITE CHMOD %03o %s", upload->permissions, upload->temporary)
+            : arena_printf(&upload->arena, "chmod %03o %s", upload->permissions,
+                           quoted_path(upload, upload->temporary));
+    bool was_refused;
+    return command(upload, "keep the permissions of", line, NULL, &was_refused, err) == OK || was_refused
+               ? OK
+               : FAILED;
+}
+
+Status upload_send(Upload *upload, Error *err) {
+    RemoteEntry old = {upload->target.name};
+    TRY(remote_settle_kind(upload->client, upload->target.directory, &old, err));
+    if (old.kind == ENTRY_DIRECTORY)
+        return fail(err, "cannot write %s: it is a directory", upload->sink.name);
+    upload->permissions = remote_permissions(upload->client, upload->target.directory, upload->target.name);
+    TRY(send_temporary(upload, err));
+    if (protocol_is_ftp(upload->client->server.protocol)) TRY(confirm_size(upload, err));
+    return upload->permissions < 0 ? OK : keep_permissions(upload, err);
 }
 
 static Status move(Upload *upload, const char *from, const char *to, bool *was_refused, Error *err) {

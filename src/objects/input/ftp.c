@@ -1,5 +1,4 @@
 #include "flow/table.h"
-#include "io/compression.h"
 #include "objects/local_files.h"
 #include "objects/remote_files.h"
 #include "objects/text_input.h"
@@ -43,10 +42,7 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
         *flow = list_files(binding, files);
         return OK;
     }
-    if (settings_choice(settings, "mode") == ASCII && protocol_is_ftp(files->place.client->server.protocol))
-        for (size_t i = 0; i < files->found.count; i++)
-            files->found.items[i].is_ascii = !compression_of_name(files->files.names.items[i]) &&
-                                             !settings_encoding(settings, "encoding").is_wide;
+    files->prefers_ascii = settings_choice(settings, "mode") == ASCII;
     return text_input_bind(binding, &files->files, flow, err);
 }
 
