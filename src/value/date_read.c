@@ -2,7 +2,15 @@
 
 Status date_read_stated_format(const char *spelling, Arena *arena, const DateFormat **stated, Error *err) {
     *stated = NULL;
-    return spelling ? date_format_compile(str_of(spelling), FORMAT_TO_READ, arena, stated, err) : OK;
+    if (!spelling) return OK;
+    TRY(date_format_compile(str_of(spelling), FORMAT_TO_READ, arena, stated, err));
+    int64_t read;
+    if (date_format_read(*stated, STR("2001/02/03"), &read) && date_to_civil(timestamp_day(read)).day != 3)
+        return fail(err,
+                    "the date_format \"%s\" would misread the YYYY/MM/DD that formulas give; read such cells "
+                    "with date(x, format)",
+                    spelling);
+    return OK;
 }
 
 static ALWAYS_INLINE bool take_char(Str *text, char wanted) {
@@ -144,6 +152,7 @@ DateReading time_read(Str text, const DateFormat *stated, int64_t *seconds) {
 static void name_cell(Str text, const char *column, Error *err) {
     error_set(err, "\"%.*s\"", STR_SHOWN(text));
     if (column) error_append(err, " in column \"%s\"", column);
+    err->is_bad_cell = true;
 }
 
 void date_read_explain(DateReading reading, Str text, const DateFormat *stated, const char *column,
@@ -163,6 +172,13 @@ void date_read_explain(DateReading reading, Str text, const DateFormat *stated, 
         error_append(err, " is not a date with the year first or the month's name");
     error_append(err, "; read other spellings with date(x, format) or the TASK's date_format, and test cells "
                       "with is_date(x)");
+}
+
+void date_format_explain_misfit(const DateFormat *format, Str text, const char *column, Error *err) {
+    name_cell(text, column, err);
+    error_append(err, " is not a real %s in the format \"%.*s\"",
+                 date_format_has(format, PART_YEAR) ? "date" : "time", STR_SHOWN(format->spelling));
+    if (date_format_has(format, PART_YEAR)) error_append(err, "; test cells with is_date(x, format)");
 }
 
 void time_read_explain(Str text, const char *column, Error *err) {

@@ -66,4 +66,5 @@ static ALWAYS_INLINE DateReading date_read(Str text, const DateFormat *stated, i
 /* Explain a reading that failed. `column` may be NULL. */
 COLD void date_read_explain(DateReading reading, Str text, const DateFormat *stated, const char *column,
                             Error *err);
+COLD void date_format_explain_misfit(const DateFormat *format, Str text, const char *column, Error *err);
 COLD void time_read_explain(Str text, const char *column, Error *err);

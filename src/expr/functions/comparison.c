@@ -1,23 +1,11 @@
 /* Comparisons. Two texts compare as numbers if both look numeric, and otherwise by code point. Against a
  * number, text is read in any spelling. Blank is below everything. */
-#include "expr/function.h"
+#include "expr/functions/numbers.h"
+
 #include "value/text.h"
 
 /* The order of a number and text that is no number. */
 #define UNRELATED 2
-
-/* A number to 38 digits: a literal may have more than its Number holds. */
-static Wide wide_of_arg(const Call *call, size_t index, Number number) {
-    Str spelling = call->expr->args.items[index]->spelling;
-    Wide value;
-    return spelling.len && number_read_plain(spelling, &value) ? value : wide_of_number(number);
-}
-
-static bool looks_numeric(const Call *call, size_t index, Str text, Wide *value) {
-    Notation *notation = call->expr->args.items[index]->notation;
-    return notation && notation->mark >= MARK_COMMA ? number_read_wide(text, notation, value) == READ_NUMBER
-                                                    : number_read_plain(text, value);
-}
 
 static Status compare_slowly(Call *call, Value a, Value b, bool needs_order, int *order) {
     const Value sides[] = {a, b};
@@ -45,14 +33,6 @@ static Status compare_slowly(Call *call, Value a, Value b, bool needs_order, int
     return OK;
 }
 
-/* The value as an exact number, if that is quick to tell and holds under every rule. */
-static ALWAYS_INLINE bool is_plain_number(const Call *call, size_t index, const Value *value,
-                                          Number *number) {
-    if (value_holds_number(value)) return *number = value->number, number_is_exact(*number);
-    return value->kind == VALUE_TEXT && number_read_short(value->text, number) &&
-           (notation_accepts_point(call->expr->args.items[index]->notation) | (number->scale == 0));
-}
-
 static ALWAYS_INLINE bool is_plainly_text(const Value *value) {
     return value->kind == VALUE_STRING || !value->text.len || is_letter(value->text.ptr[0]);
 }
@@ -73,19 +53,79 @@ static ALWAYS_INLINE Status compare(Call *call, const Value *args, bool needs_or
     return OK;
 }
 
-#define COMPARISON(name, needs_order, holds)           \
-    HOT_KERNEL(name, "f:vv") {                         \
-        int order;                                     \
-        TRY(compare(call, args, needs_order, &order)); \
-        return give_whole(result, holds);              \
+enum { BELOW = 1, SAME = 2, ABOVE = 4, APART = 8 }; /* a bit for each order, from -1 to UNRELATED */
+
+static ALWAYS_INLINE Status holds(Call *call, const Value *args, unsigned orders, Value *result) {
+    int order;
+    TRY(compare(call, args, orders != SAME && !(orders & APART), &order));
+    return give_whole(result, orders >> (order + 1) & 1);
+}
+
+/* Both sides as numbers, if one is a computed number and the other can be read whole. */
+static bool read_sides(Call *call, const Operand *args, size_t count, Operand sides[2]) {
+    if (args[0].kind != VALUE_NUMBER && args[1].kind != VALUE_NUMBER) return false;
+    for (size_t i = 0; i < 2; i++) {
+        sides[i] = args[i];
+        if (args[i].form == COLUMN_NUMBERS) continue;
+        if (args[i].form != COLUMN_TEXT || args[i].kind != VALUE_TEXT || args[!i].form != COLUMN_NUMBERS)
+            return false;
+        Number *numbers = ARENA_ARRAY(call->arena, Number, count);
+        sides[i].data = numbers;
+        if (!call_read_all(call, args, i, count, numbers)) return false;
+    }
+    return true;
+}
+
+/* Multiplying each side by the other's power of ten needs no branch on the scales, nor on the answer. */
+static Status compare_numbers(Call *call, const Operand *args, const Operand *sides, size_t count,
+                              unsigned orders, uint8_t *flags) {
+    const Number *left = sides[0].data, *right = sides[1].data;
+    const size_t left_mask = sides[0].mask, right_mask = sides[1].mask;
+    for (size_t row = 0; row < count; row++) {
+        Number a = left[row & left_mask], b = right[row & right_mask];
+        if (LIKELY((uint64_t)(a.scale | b.scale) < 16)) {
+            Int128 gap = (Int128)a.units * powers_of_ten[b.scale] - (Int128)b.units * powers_of_ten[a.scale];
+            flags[row] = orders >> (1 + (gap != 0) - 2 * (gap < 0)) & 1;
+        } else if (number_is_blank(a) != number_is_blank(b)) {
+            flags[row] = (orders & (number_is_blank(a) ? BELOW : ABOVE)) != 0;
+        } else {
+            Value pair[] = {operand_value(&args[0], row), operand_value(&args[1], row)}, flag;
+            call->index = row;
+            TRY(call->expr->function->row(call, pair, &flag));
+            flags[row] = (uint8_t)flag.number.units;
+        }
+    }
+    return OK;
+}
+
+static Status compare_all(Call *call, const Operand *args, size_t count, unsigned orders, uint8_t *flags,
+                          BatchKernel *row_by_row) {
+    Operand sides[2];
+    if (read_sides(call, args, count, sides)) return compare_numbers(call, args, sides, count, orders, flags);
+    Value constant = operand_value(&args[1], 0);
+    if (args[0].form != COLUMN_TEXT || !args[0].mask || args[1].form != COLUMN_TEXT || args[1].mask ||
+        !is_plainly_text(&constant) || (orders != SAME && !(orders & APART)))
+        return row_by_row(call, args, count, flags);
+    const Str *cells = args[0].data;
+    for (size_t row = 0; row < count; row++)
+        flags[row] = equal_padded(cells[row], constant.text) == (orders == SAME);
+    return OK;
+}
+
+#define COMPARISON(name, orders)                                                             \
+    HOT_KERNEL(name, "f:vv") {                                                               \
+        return holds(call, args, orders, result);                                            \
+    }                                                                                        \
+    static Status name##_all(Call *call, const Operand *args, size_t count, void *results) { \
+        return compare_all(call, args, count, orders, results, name##_batch);                \
     }
 
-COMPARISON(equal, false, order == 0)
-COMPARISON(not_equal, false, order != 0)
-COMPARISON(less, true, order < 0)
-COMPARISON(less_or_equal, true, order <= 0)
-COMPARISON(greater, true, order > 0)
-COMPARISON(greater_or_equal, true, order >= 0)
+COMPARISON(equal, SAME)
+COMPARISON(not_equal, BELOW | ABOVE | APART)
+COMPARISON(less, BELOW)
+COMPARISON(less_or_equal, BELOW | SAME)
+COMPARISON(greater, ABOVE)
+COMPARISON(greater_or_equal, SAME | ABOVE)
 
 HOT_KERNEL(fold, "t:t") {
     return give_text(result, text_to_case(args[0].text, CASE_LOWER, call->arena));
@@ -108,14 +148,14 @@ static Status build_is_in(Program *program, Exprs args, Expr **expr, Error *err)
 }
 
 const Function functions_comparison[] = {
-    {"equal", "f:vv", "equal(a, b)", "The same as a = b.", equal, equal_batch},
-    {"not_equ", "f:vv", "not_equ(a, b)", "The same as a != b.", not_equal, not_equal_batch,
+    {"equal", "f:vv", "equal(a, b)", "The same as a = b.", equal, equal_all},
+    {"not_equ", "f:vv", "not_equ(a, b)", "The same as a != b.", not_equal, not_equal_all,
      .aliases = "not_equal|not equal"},
-    {"less", "f:vv", "less(a, b)", "The same as a < b.", less, less_batch},
-    {"less_equ", "f:vv", "less_equ(a, b)", "The same as a <= b.", less_or_equal, less_or_equal_batch},
-    {"greater", "f:vv", "greater(a, b)", "The same as a > b.", greater, greater_batch},
+    {"less", "f:vv", "less(a, b)", "The same as a < b.", less, less_all},
+    {"less_equ", "f:vv", "less_equ(a, b)", "The same as a <= b.", less_or_equal, less_or_equal_all},
+    {"greater", "f:vv", "greater(a, b)", "The same as a > b.", greater, greater_all},
     {"greater_equ", "f:vv", "greater_equ(a, b)", "The same as a >= b.", greater_or_equal,
-     greater_or_equal_batch},
+     greater_or_equal_all},
     {"between", "f:vvv", "between(x, low, high)", "Whether x lies from low to high, both included.",
      .build = build_between},
     {"is_in", "f:vv*", "is_in(x, value, ...)", "Whether x equals one of the values.", .build = build_is_in},

@@ -1,5 +1,7 @@
 /* Between text and numbers: the conversions that signatures ask for, and those that formulas can name. */
-#include "expr/function.h"
+#include "expr/compiled_argument.h"
+#include "expr/functions/numbers.h"
+#include "value/number_format.h"
 
 HOT_KERNEL(to_optional_number, "n:v") {
     return call_read_number(call, 0, &args[0], &result->number);
@@ -10,6 +12,20 @@ HOT_KERNEL(to_number, "n:v") {
     TRY(to_optional_number(call, args, result));
     if (UNLIKELY(number_is_blank(result->number)) && args[0].kind != VALUE_NUMBER)
         result->number = number_exact(0, 0);
+    return OK;
+}
+
+static Status to_optional_numbers(Call *call, const Operand *args, size_t count, void *results) {
+    return call_read_all(call, args, 0, count, results)
+               ? OK
+               : to_optional_number_batch(call, args, count, results);
+}
+
+static Status to_numbers(Call *call, const Operand *args, size_t count, void *results) {
+    Number *numbers = results;
+    if (!call_read_all(call, args, 0, count, numbers)) return to_number_batch(call, args, count, results);
+    for (size_t row = 0; row < count; row++)
+        numbers[row].scale = number_is_blank(numbers[row]) ? 0 : numbers[row].scale;
     return OK;
 }
 
@@ -55,6 +71,31 @@ KERNEL(is_number) {
                                           &ignored) == READ_NUMBER);
 }
 
+static Status compile_pattern(Str text, Arena *arena, const void **compiled, Error *err) {
+    const NumberFormat *format;
+    TRY(number_format_compile(text, arena, &format, err));
+    *compiled = format;
+    return OK;
+}
+
+static Status prepare_pattern(Program *program, Expr *call, Error *err) {
+    static const ArgumentLanguage language = {compile_pattern};
+    return compiled_argument_prepare(program, call, 1, &language, err);
+}
+
+HOT_KERNEL(format_number, "t:vt") {
+    const void *format;
+    Number number;
+    TRY(compiled_argument_get(call, args[1].text, &format));
+    TRY(call_read_number(call, 0, &args[0], &number));
+    if (number_is_blank(number)) return give_text(result, STR_BLANK);
+    Wide value =
+        number_is_exact(number) ? (Wide){number.units, (int)number.scale} : wide_of_arg(call, 0, number);
+    if (!number_is_exact(number) && !value_holds_number(&args[0])) /* a cell of more than 18 digits */
+        number_read_wide(args[0].text, call->expr->args.items[0]->notation, &value);
+    return give_text(result, number_format_print(format, value, call->arena));
+}
+
 const Function functions_conversion[] = {
     {"string", "s:t", "string(x)", "x as text that is never compared as a number.", to_string,
      to_string_batch},
@@ -62,8 +103,12 @@ const Function functions_conversion[] = {
      "x as a number, or blank if it is none. The mark, \".\" or \",\", settles text such as 1,200.",
      read_number},
     {"is_number", "f:v", "is_number(x)", "Whether x can be read as a number.", is_number},
-    {"#n", "n:v", .row = to_number, .batch = to_number_batch},
-    {"#o", "n:v", .row = to_optional_number, .batch = to_optional_number_batch},
+    {"format_number", "t:vt", "format_number(x, pattern)",
+     "x laid out by a pattern of Java's DecimalFormat, such as \"#,##0.00\". Ties round to even, and blank "
+     "stays blank.",
+     format_number, format_number_batch, .prepare = prepare_pattern},
+    {"#n", "n:v", .row = to_number, .batch = to_numbers},
+    {"#o", "n:v", .row = to_optional_number, .batch = to_optional_numbers},
     {"#i", "n:n", .row = to_whole, .batch = to_whole_batch},
     {"#f", "f:v", .row = to_truth, .batch = to_truth_batch},
     {0},

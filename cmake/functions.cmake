@@ -1,0 +1,2 @@
+penstock_link(libpcre2-8)
+penstock_use_headers(libcrypto)
