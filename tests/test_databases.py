@@ -83,7 +83,8 @@ class AnyDatabase:
                          [["2", "2", "2", "3", "2", "2"]])
 
     def test_values_that_would_change_are_refused(self):
-        self.execute("CREATE TABLE t (n integer, d numeric(5,2), f double precision, day date, at timestamp(0), s varchar(3))")
+        self.execute("CREATE TABLE t (n integer, d numeric(5,2), f double precision, day date, at timestamp(0), "
+                     "s varchar(3))")
         for column, value, reason in [
                 ("n", "1.5", "would be rounded"), ("d", "1.005", "would be rounded"), ("d", "1000", "too large"),
                 ("d", "1." + "0" * 40 + "1", "would be rounded"), ("d", "1,200", "ambiguous"), ("n", "N/A", "not a number"),
@@ -277,7 +278,8 @@ class Postgresql(AnyDatabase, ProgramTest):
             self.assertIn("reading stopped after", log)
             self.assertEqual(self.read("out.txt"), "old")
 
-        self.execute("CREATE TABLE t (id integer CHECK (CASE WHEN id = 1500 THEN pg_terminate_backend(pg_backend_pid()) END))",
+        self.execute("CREATE TABLE t (id integer "
+                     "CHECK (CASE WHEN id = 1500 THEN pg_terminate_backend(pg_backend_pid()) END))",
                      "INSERT INTO t VALUES (-1)")
         self.load([["id"]] + [[str(i)] for i in range(3000)], 'mode = "replace"', status=1)
         self.assertEqual(self.rows("SELECT * FROM t"), [["-1"]])

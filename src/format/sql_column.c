@@ -1,6 +1,8 @@
 #include "format/sql_column.h"
 
+#include "base/hex.h"
 #include "format/sql_text.h"
+#include "value/number_digits.h"
 #include "value/number_print.h"
 #include "value/text.h"
 
@@ -125,14 +127,11 @@ static Status check_length(const TableColumn *column, Str cell, size_t len, Erro
     return column->most_chars && len > column->most_chars ? refuse(column, cell, "it is too long", err) : OK;
 }
 
-static int hex_digit(char c) {
-    return is_digit(c) ? c - '0' : is_one_of(c, "abcdefABCDEF") ? (c | 0x20) - 'a' + 10 : -1;
-}
-
 static Status convert_bytes(const TableColumn *column, Str *cell, Arena *arena, Error *err) {
     char *bytes = arena_reserve(arena, cell->len / 2);
     for (size_t i = 0; i < cell->len; i += 2) {
-        int high = hex_digit(cell->ptr[i]), low = i + 1 < cell->len ? hex_digit(cell->ptr[i + 1]) : -1;
+        int high = hex_digit_value(cell->ptr[i]),
+            low = i + 1 < cell->len ? hex_digit_value(cell->ptr[i + 1]) : -1;
         if (high < 0 || low < 0) return refuse(column, *cell, "it is not pairs of hexadecimal digits", err);
         bytes[i / 2] = (char)(high << 4 | low);
     }
@@ -152,17 +151,6 @@ static bool survives_as_float(Wide reduced, bool is_single) {
     return number_read_plain(str_of(text), &shown) && wide_compare(shown, reduced) == 0;
 }
 
-/* From the first digit that is not zero to the last. */
-static size_t significant_digits(Str text) {
-    size_t count = 0, zeros = 0;
-    for (size_t i = 0; i < text.len && (text.ptr[i] | 0x20) != 'e'; i++)
-        if (text.ptr[i] == '0')
-            zeros += count > 0;
-        else if (is_digit(text.ptr[i]))
-            count += zeros + 1, zeros = 0;
-    return count;
-}
-
 static Status convert_number(const TableColumn *column, Notation *notation, Str *cell, Arena *arena,
                              Error *err) {
     Wide value, plain;
@@ -179,7 +167,7 @@ static Status convert_number(const TableColumn *column, Notation *notation, Str 
     Wide whole = reduced;
     const bool is_integer =
         reduced.scale <= 0 && wide_rescale(&whole, 0) && whole.units == (int64_t)whole.units;
-    bool is_rounded = cell->len > WIDE_DIGITS && significant_digits(*cell) > WIDE_DIGITS;
+    bool is_rounded = cell->len > WIDE_DIGITS && number_significant_digits(*cell) > WIDE_DIGITS;
     is_rounded |= is_decimal && reduced.units && reduced.scale > column->most_decimals;
     if (!is_decimal || (column->is_kept_as_double && !is_integer))
         is_rounded |= !survives_as_float(reduced, column->holds == HOLDS_SINGLE);

@@ -1,6 +1,6 @@
 #include "format/sql_packed_row.h"
 
-#include "base/bytes.h"
+#include "base/find.h"
 
 bool packed_row_describe(Database *database, const char *sql, Arena *arena, ResultColumns *columns) {
     Error ignored; /* running the statement as it is will give the better message */
@@ -37,21 +37,11 @@ const char *packed_row_query(const char *sql, ResultColumns columns, Indexes wan
     return query;
 }
 
-/* The first a or b in padded text, or `end`. */
-static ALWAYS_INLINE char *find_either(char *at, char *end, signed char a, signed char b) {
-    for (; at < end; at += 16) {
-        Bytes16 bytes = load16(at);
-        uint32_t found = top_bits16((bytes == a) | (bytes == b));
-        if (found) return MIN(at + __builtin_ctz(found), end);
-    }
-    return end;
-}
-
 /* Inside quotes, quotes and backslashes are doubled. Returns what follows the closing quote. */
 static char *take_quoted(char *at, char *end, Str *cell) {
     char *to = at;
     for (cell->ptr = at;; at += 2) {
-        char *mark = find_either(at, end, '"', '\\');
+        char *mark = (char *)find_any_padded(at, end, '"', '"', '\\');
         if (to != at) memmove(to, at, (size_t)(mark - at));
         to += mark - at;
         at = mark;
@@ -71,7 +61,7 @@ bool packed_row_split(Str record, Str *const *cells, size_t count, size_t row) {
         if (*start == '"')
             at = take_quoted(start + 1, end, &cells[i][row]);
         else
-            cells[i][row] = str_between(start, at = find_either(start, end, ',', ','));
+            cells[i][row] = str_between(start, at = (char *)find_any_padded(start, end, ',', ',', ','));
     }
     return at == end || !count;
 }

@@ -1,0 +1,1 @@
+penstock_use_headers(libxml-2.0 libzip xlsxwriter)
