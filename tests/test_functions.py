@@ -143,6 +143,7 @@ class FunctionTest(ProgramTest):
             ("base64_decode(x)", "Zm=vdw==", "not padded Base64"),
             ("base64_decode(x)", "/w==", "does not decode to UTF-8"),
             ("url_decode(x)", "100%", "two hexadecimal digits"),
+            ("file_contents(x)", "absent.txt", "cannot open absent.txt"),
         ]:
             with self.subTest(formula=formula, cell=cell):
                 log = self.compute([formula], [["x"], [cell]], status=1).log

@@ -133,17 +133,23 @@ Status task_resolve_path(Task *task, const char *spelling, bool must_exist, cons
     return OK;
 }
 
-Status task_read_text_file(Task *task, const char *spelling, Encoding stated, Str *text, Error *err) {
+Status task_read_text_file_in(Task *task, const char *spelling, Encoding stated, Arena *arena, Str *text,
+                              Error *err) {
     const char *path;
     Str bytes;
     Encoding encoding = task_encoding(task, stated);
-    TRY(task_resolve_path(task, spelling, true, &path, err));
+    TRY(path_resolve(&task->session->paths, spelling, arena, &path, err));
+    path = path_find(path, arena);
     if (!path) return fail(err, "cannot open %s: No such file or directory", spelling);
-    TRY(file_read_all(path, LONGEST_VALUE_BYTES, &task->arena, &bytes, err));
+    TRY(file_read_all(path, LONGEST_VALUE_BYTES, arena, &bytes, err));
     bytes = str_skip(bytes, encoding_of_signature(bytes, &encoding));
-    TRY(encoding_decode(encoding, bytes, spelling, &task->arena, text, err));
+    TRY(encoding_decode(encoding, bytes, spelling, arena, text, err));
     return text_is_ascii(*text) ? OK
                                 : task_note_text(task, spelling, text_valid_length(*text) == text->len, err);
+}
+
+Status task_read_text_file(Task *task, const char *spelling, Encoding stated, Str *text, Error *err) {
+    return task_read_text_file_in(task, spelling, stated, &task->arena, text, err);
 }
 
 static uint64_t count_warning(Task *task, const char *object, const char *format) {

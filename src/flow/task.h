@@ -109,6 +109,9 @@ MUST_USE Status task_resolve_path(Task *task, const char *spelling, bool must_ex
                                   Error *err);
 /* A whole small file named in the script, decoded as `stated`, or as the task's if that is auto. */
 MUST_USE Status task_read_text_file(Task *task, const char *spelling, Encoding stated, Str *text, Error *err);
+/* The same into another arena. Safe from a worker. */
+MUST_USE Status task_read_text_file_in(Task *task, const char *spelling, Encoding stated, Arena *arena,
+                                       Str *text, Error *err);
 
 /* Logs a warning; after 20 with one object and format, they are only counted. Safe from a worker. */
 void task_warn(Task *task, const char *object, const char *format, ...) PRINTF_LIKE(3);
