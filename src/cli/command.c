@@ -19,31 +19,6 @@ const Command *command_find(const char *name) {
     return NULL;
 }
 
-static void print_options(const Option *options) {
-    for (const Option *option = options; option && (option->name || option->includes); option++) {
-        print_options(option->includes);
-        if (!option->name) continue;
-        int width = printf("  -%s %s", option->name, option->argument ? option->argument : "");
-        printf("%*s%s\n", MAX(28 - width, 1), "", option->help);
-    }
-}
-
-void command_print_usage(const Command *command) {
-    if (command) {
-        printf("Usage: penstock %s [options] %s\n\n%s\n\nOptions take one dash or two:\n", command->name,
-               command->operands, command->help);
-        print_options(command->options);
-        return;
-    }
-    printf("Usage: penstock COMMAND [options]\n\nPenstock runs Data Integrator scripts.\n\nCommands:\n");
-    for (const Command *const *each = commands; *each; each++) {
-        int width = printf("  %s %s", (*each)->name, (*each)->operands);
-        printf("%*s%s\n", MAX(28 - width, 1), "", (*each)->help);
-    }
-    printf("\n\"penstock COMMAND -help\" lists a command's options. \"integ\" is \"penstock run\".\n"
-           "Exit status: 0 done, 1 failed, 2 bad command line, 3 done with rows set aside.\n");
-}
-
 ExitStatus command_fail(Invocation *invocation, const Error *err) {
     run_report(&invocation->run, LOG_ERROR, NULL, err);
     return EXIT_FAILED;

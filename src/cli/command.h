@@ -18,8 +18,6 @@ typedef struct Command {
 extern const Command *const commands[];
 
 const Command *command_find(const char *name);
-/* Prints how to use one command, or the program if `command` is NULL. */
-void command_print_usage(const Command *command);
 /* Loads the script that the first operand names, and runs or checks what -task and -tasklist name, or Main.
  */
 ExitStatus command_run_script(Invocation *invocation);

@@ -2,6 +2,7 @@
 
 #include "base/synonyms.h"
 #include "cli/command.h"
+#include "cli/help/topics.h"
 #include "io/file_source.h"
 
 #include <stdio.h>
@@ -181,7 +182,7 @@ static Status take_option(Invocation *invocation, const Option *options, int arg
         if (str_is_keyword(name, "version"))
             printf("penstock %s\n", PENSTOCK_VERSION);
         else
-            command_print_usage(invocation->command);
+            command_topics_write_usage(invocation->command, arena);
         invocation->is_done = true;
         return OK;
     }
