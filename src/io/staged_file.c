@@ -4,6 +4,7 @@
 #include "io/descriptor.h"
 #include "io/file_source.h"
 #include "io/path.h"
+#include "io/staged_group.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +24,7 @@ bool path_is_special(const char *path) {
     return stat(path, &facts) == 0 && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
 }
 
-static bool is_open_as(int fd, const char *path) {
+bool path_is_open_as(int fd, const char *path) {
     struct stat named, opened;
     return stat(path, &named) == 0 && fstat(fd, &opened) == 0 && named.st_dev == opened.st_dev &&
            named.st_ino == opened.st_ino;
@@ -44,7 +45,7 @@ static Status write_staged(ByteSink *self, Str bytes, Error *err) {
 /* A live run holds the lock on its temporary file, so one that can be locked was left by a dead run. */
 static void remove_if_abandoned(const char *path) {
     int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && is_open_as(fd, path)) unlink(path);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 && path_is_open_as(fd, path)) unlink(path);
     descriptor_close(&fd);
 }
 
@@ -70,7 +71,7 @@ static Status take_temporary_name(StagedFile *file, Error *err) {
             break;
         }
         flock(file->fd, LOCK_EX);
-        if (is_open_as(file->fd, path)) {
+        if (path_is_open_as(file->fd, path)) {
             file->temporary = path;
             return OK;
         }
@@ -101,21 +102,28 @@ static Status copy_permissions(StagedFile *file, Error *err) {
     return OK;
 }
 
+static Status open_unnamed(StagedFile *file, const char *directory, Error *err) {
+    if (access("/proc/self/fd", F_OK) == 0)
+        file->fd = open(directory, O_RDWR | O_TMPFILE | O_CLOEXEC, creation_mode(file));
+    if (file->fd < 0) return take_temporary_name(file, err);
+    flock(file->fd, LOCK_EX);
+    return OK;
+}
+
 static Status open_beside_target(StagedFile *file, Error *err) {
     file->target = path_follow_links(file->staging.path, &file->arena);
     const char *directory = path_directory(file->target, &file->arena);
-    if (file->staging.create_directory) TRY(path_create_directories(directory, err));
+    StagedGroup *group = file->staging.group;
+    if (file->staging.create_directory)
+        TRY(group ? staged_group_create_directory(group, directory, err)
+                  : path_create_directories(directory, err));
     if (access(directory, F_OK) != 0 && errno == ENOENT)
         return fail(err,
                     "cannot write %s: the directory %s does not exist; create_directory = \"true\" makes it",
                     file->sink.name, directory);
     TRY(append_journal_recover(file->target, err));
-    if (access("/proc/self/fd", F_OK) == 0)
-        file->fd = open(directory, O_RDWR | O_TMPFILE | O_CLOEXEC, creation_mode(file));
-    if (file->fd >= 0)
-        flock(file->fd, LOCK_EX);
-    else
-        TRY(take_temporary_name(file, err));
+    TRY(group ? staged_group_add(group, file->target, file->sink.name, creation_mode(file), &file->fd, err)
+              : open_unnamed(file, directory, err));
     return copy_permissions(file, err);
 }
 
@@ -137,9 +145,9 @@ static Status ask_lead_in(StagedFile *file, bool starts_file, Buffer *bytes, Err
 static Status open_descriptor(StagedFile *file, Error *err) {
     const char *path = file->staging.path;
     bool is_device_name = path && (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0);
-    if (!path || (is_device_name && is_open_as(STDOUT_FILENO, path)))
+    if (!path || (is_device_name && path_is_open_as(STDOUT_FILENO, path)))
         file->fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    else if (is_device_name && is_open_as(STDERR_FILENO, path))
+    else if (is_device_name && path_is_open_as(STDERR_FILENO, path))
         file->fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     else if (path_is_special(path))
         file->fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -161,6 +169,11 @@ Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
 }
 
 Status staged_file_sync(StagedFile *file, Error *err) {
+    if (file->staging.group) { /* a network file system reports a failed write when the file is closed */
+        const int fd = file->fd;
+        file->fd = -1;
+        return close(fd) == 0 ? OK : fail_errno(err, "cannot write %s", file->sink.name);
+    }
     return file->target && file->starts_file ? descriptor_sync(file->fd, file->sink.name, err) : OK;
 }
 
@@ -198,7 +211,7 @@ static Status commit_append(StagedFile *file, Error *err) {
             descriptor_close(&fd);
             return FAILED;
         }
-    } while (!is_open_as(fd, file->target));
+    } while (!path_is_open_as(fd, file->target));
     Buffer lead_in = {0};
     Status status = append_locked(file, fd, &lead_in, err);
     buffer_free(&lead_in);
@@ -206,8 +219,20 @@ static Status commit_append(StagedFile *file, Error *err) {
     return status;
 }
 
+Status staged_file_append(Staging staging, const char *staged_path, uint64_t size_bytes, Error *err) {
+    StagedFile file = {.sink.name = staging.name,
+                       staging,
+                       .target = staging.path,
+                       .fd = open(staged_path, O_RDONLY | O_CLOEXEC),
+                       size_bytes};
+    Status status =
+        file.fd < 0 ? fail_errno(err, "cannot append to %s", staging.name) : commit_append(&file, err);
+    staged_file_close(&file);
+    return status;
+}
+
 Status staged_file_commit(StagedFile *file, Error *err) {
-    if (!file->target) return OK;
+    if (!file->target || file->staging.group) return OK;
     /* Linking never replaces, so it serves for a new file, and of two runs that append only one starts it. */
     bool is_linked = file->starts_file && (file->temporary ? link(file->temporary, file->target)
                                                            : link_unnamed(file, file->target)) == 0;

@@ -22,7 +22,8 @@ typedef struct {
     bool is_private; /* a new file gets mode 0600 */
     LeadIn *lead_in; /* may be NULL */
     void *context;
-    ByteSink *elsewhere; /* if not NULL, takes the bytes in place of a file */
+    ByteSink *elsewhere;       /* if not NULL, takes the bytes in place of a file */
+    struct StagedGroup *group; /* if not NULL, syncing and committing are left to it (io/staged_group.h) */
 } Staging;
 
 typedef struct {
@@ -41,6 +42,10 @@ MUST_USE Status staged_file_open(StagedFile *file, Staging staging, Error *err);
 MUST_USE Status staged_file_sync(StagedFile *file, Error *err);
 MUST_USE Status staged_file_commit(StagedFile *file, Error *err);
 void staged_file_close(StagedFile *file);
+/* Appends a file that was staged earlier, as committing would. The path's links have been followed. */
+MUST_USE Status staged_file_append(Staging staging, const char *staged_path, uint64_t size_bytes, Error *err);
 
+/* Whether the path names the file that is open. */
+bool path_is_open_as(int fd, const char *path);
 /* Whether the path is a device, a FIFO or the like. */
 bool path_is_special(const char *path);

@@ -1,0 +1,205 @@
+#include "io/staged_group.h"
+
+#include "base/hash.h"
+#include "io/descriptor.h"
+#include "io/path.h"
+#include "io/staged_file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LOCK_NAME "lock"
+#define LONGEST_KEPT_NAME 200 /* which leaves room for a number before it */
+
+typedef struct StagingArea {
+    const char *path;
+    dev_t device;
+    int lock_fd;
+} StagingArea;
+
+typedef struct StagedMember {
+    const char *target, *staged, *name;
+    bool existed;
+    uint64_t old_bytes, added_bytes; /* when appending */
+} StagedMember;
+
+Status staged_group_create_directory(StagedGroup *group, const char *directory, Error *err) {
+    if (access(directory, F_OK) == 0 || errno != ENOENT) return OK;
+    const char *kept = arena_copy(&group->arena, str_of(directory)).ptr,
+               *parent = path_directory(kept, &group->arena);
+    if (strcmp(parent, kept) != 0) TRY(staged_group_create_directory(group, parent, err));
+    LIST_PUSH(&group->arena, group->created, kept);
+    return path_create_directories(kept, err);
+}
+
+static void empty_area(const StagingArea *area) {
+    const int fd = open(area->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (is_digit(entry->d_name[0])) unlinkat(fd, entry->d_name, 0);
+    closedir(listing);
+}
+
+static Status open_area(StagedGroup *group, const char *directory, StagingArea *area, Error *err) {
+    area->path = path_join(directory, arena_printf(&group->arena, ".penstock-%ld.staged", (long)geteuid()),
+                           &group->arena);
+    const char *lock = path_join(area->path, LOCK_NAME, &group->arena);
+    do { /* whoever had the lock before us removes it, and the directory */
+        descriptor_close(&area->lock_fd);
+        const bool is_made = mkdir(area->path, 0700) == 0;
+        if (!is_made && errno != EEXIST) return fail_errno(err, "cannot write in %s", directory);
+        struct stat facts;
+        if (lstat(area->path, &facts) == 0 && !S_ISDIR(facts.st_mode))
+            return fail(err, "cannot write in %s: %s is in the way", directory, area->path);
+        area->lock_fd = open(lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+        if (area->lock_fd < 0 && errno == ENOENT) continue;
+        if (area->lock_fd >= 0 && flock(area->lock_fd, LOCK_EX) == 0) continue;
+        error_set_errno(err, "cannot lock %s", lock);
+        descriptor_close(&area->lock_fd);
+        if (is_made) rmdir(area->path);
+        return FAILED;
+    } while (!path_is_open_as(area->lock_fd, lock));
+    empty_area(area);
+    return OK;
+}
+
+/* A file can be renamed only within its file system. */
+static Status find_area(StagedGroup *group, const char *directory, dev_t device, const StagingArea **found,
+                        Error *err) {
+    for (size_t i = 0; i < group->areas.count; i++) {
+        *found = &group->areas.items[i];
+        if ((*found)->device == device) return OK;
+    }
+    struct stat home;
+    StagingArea area = {.device = device, .lock_fd = -1};
+    if (stat(group->home, &home) == 0 && home.st_dev == device && access(group->home, W_OK) == 0)
+        directory = group->home;
+    TRY(open_area(group, directory, &area, err));
+    LIST_PUSH(&group->arena, group->areas, area);
+    *found = &group->areas.items[group->areas.count - 1];
+    return OK;
+}
+
+Status staged_group_add(StagedGroup *group, const char *target, const char *name, mode_t mode, int *fd,
+                        Error *err) {
+    Arena *arena = &group->arena;
+    const char *directory = path_directory(target, arena), *own_name = path_name(target);
+    const StagingArea *area;
+    struct stat facts;
+    if (stat(directory, &facts) != 0 || access(directory, W_OK) != 0)
+        return fail_errno(err, "cannot write %s", name);
+    TRY(find_area(group, directory, facts.st_dev, &area, err));
+    /* It keeps its own name, so that two which the file system takes for one clash here, before any harm. */
+    StagedMember member = {arena_copy(arena, str_of(target)).ptr,
+                           .name = arena_copy(arena, str_of(name)).ptr};
+    if (strlen(own_name) > LONGEST_KEPT_NAME)
+        own_name = arena_printf(arena, "%016" PRIx64, hash_long(str_of(own_name)));
+    member.staged = arena_printf(arena, "%s/%ju-%s", area->path, (uintmax_t)facts.st_ino, own_name);
+    member.existed = stat(target, &facts) == 0;
+    member.old_bytes = member.existed ? (uint64_t)facts.st_size : 0;
+    *fd = open(member.staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (*fd < 0 && errno == EEXIST)
+        return fail(err,
+                    "cannot write %s: this file system takes it for another of the files, whose name differs "
+                    "only in case",
+                    name);
+    if (*fd < 0) return fail_errno(err, "cannot write %s", name);
+    LIST_PUSH(arena, group->members, member);
+    return OK;
+}
+
+/* Finds now what would stop a rename: one file's name may have become another's directory. */
+static Status check_member(StagedMember *member, Error *err) {
+    struct stat facts;
+    if (stat(member->staged, &facts) != 0) return fail_errno(err, "cannot write %s", member->name);
+    member->added_bytes = (uint64_t)facts.st_size;
+    if (stat(member->target, &facts) != 0)
+        return errno == ENOENT ? OK : fail_errno(err, "cannot write %s", member->name);
+    return S_ISDIR(facts.st_mode) ? fail(err, "cannot write %s: it is a directory", member->name) : OK;
+}
+
+Status staged_group_sync(void *subject, Error *err) {
+    StagedGroup *group = subject;
+    for (size_t i = 0; i < group->members.count; i++) TRY(check_member(&group->members.items[i], err));
+    /* Syncing each file would wait for the disk once for each. */
+    for (size_t i = 0; i < group->areas.count; i++)
+        if (syncfs(group->areas.items[i].lock_fd) != 0)
+            return fail_errno(err, "cannot write in %s", group->home);
+    return OK;
+}
+
+/* The staged bytes begin with what suited the file as it was. */
+static Status require_unchanged(void *context, ByteSource **existing, Buffer *bytes, Error *err) {
+    const StagedMember *member = context;
+    (void)bytes;
+    return (*existing ? (*existing)->size_bytes : 0) == member->old_bytes
+               ? OK
+               : fail(err, "cannot append to %s: something else has changed it meanwhile", member->name);
+}
+
+static Status append_member(StagedMember *member, Error *err) {
+    if (!member->existed && link(member->staged, member->target) == 0) return OK;
+    Staging staging = {member->target, member->name, .append = true, .lead_in = require_unchanged,
+                       .context = member};
+    return staged_file_append(staging, member->staged, member->added_bytes, err);
+}
+
+static bool undo_append(const StagedMember *member) {
+    int fd = open(member->target, O_WRONLY | O_CLOEXEC);
+    struct stat facts;
+    bool is_undone =
+        fd >= 0 && flock(fd, LOCK_EX) == 0 && fstat(fd, &facts) == 0 &&
+        (uint64_t)facts.st_size == member->old_bytes + member->added_bytes &&
+        (member->existed ? ftruncate(fd, (off_t)member->old_bytes) : unlink(member->target)) == 0;
+    descriptor_close(&fd);
+    return is_undone;
+}
+
+static Status append_all(StagedGroup *group, Error *err) {
+    StagedMember *members = group->members.items;
+    for (size_t i = 0; i < group->members.count; i++) {
+        if (append_member(&members[i], err) == OK) continue;
+        /* Else running the task again would add these rows twice. */
+        while (i-- > 0)
+            if (!undo_append(&members[i])) error_append(err, "; %s keeps its new rows", members[i].name);
+        return FAILED;
+    }
+    return OK;
+}
+
+Status staged_group_commit(void *subject, Error *err) {
+    StagedGroup *group = subject;
+    const StagedMember *members = group->members.items;
+    if (group->append) TRY(append_all(group, err));
+    for (size_t i = 0; !group->append && i < group->members.count; i++)
+        if (rename(members[i].staged, members[i].target) != 0)
+            return fail_errno(err, "cannot replace %s, after replacing %zu other files", members[i].name, i);
+    group->created.count = 0;
+    Str synced = STR_BLANK;
+    for (size_t i = 0; i < group->members.count; i++) {
+        Str directory = str_between(members[i].target, path_name(members[i].target));
+        if (!i || !str_equal(directory, synced)) TRY(descriptor_sync_directory_of(members[i].target, err));
+        synced = directory;
+    }
+    return OK;
+}
+
+void staged_group_close(void *subject) {
+    StagedGroup *group = subject;
+    for (size_t i = 0; i < group->areas.count; i++) {
+        StagingArea *area = &group->areas.items[i];
+        empty_area(area);
+        unlink(path_join(area->path, LOCK_NAME, &group->arena));
+        descriptor_close(&area->lock_fd);
+        rmdir(area->path);
+    }
+    for (size_t i = group->created.count; i-- > 0;) rmdir(group->created.items[i]);
+    arena_free(&group->arena);
+}

@@ -1,0 +1,31 @@
+/* Any number of files that appear together or not at all, with only one of them open at a time.
+ *
+ * Open, write and close each as a StagedFile whose Staging names the group; then call sync, commit and close
+ * here. A closed file needs a name, so they wait in a hidden directory: one in `home`, and one on each other
+ * file system that is written to. That directory has a fixed name and a lock. So groups in one place take
+ * turns, and each clears away what a killed one left. One thread at a time. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+#include <sys/types.h>
+
+typedef struct StagedGroup {
+    const char *home; /* the directory of most of the files */
+    bool append;
+    Arena arena;
+    LIST(struct StagingArea) areas;
+    LIST(struct StagedMember) members;
+    Names created; /* directories, which go again unless the group commits */
+} StagedGroup;
+
+/* For staged_file.c. The first makes a directory and those above it. */
+MUST_USE Status staged_group_create_directory(StagedGroup *group, const char *directory, Error *err);
+MUST_USE Status staged_group_add(StagedGroup *group, const char *target, const char *name, mode_t mode,
+                                 int *fd, Error *err);
+
+/* These take a StagedGroup. */
+MUST_USE Status staged_group_sync(void *group, Error *err);
+MUST_USE Status staged_group_commit(void *group, Error *err);
+void staged_group_close(void *group);
