@@ -1,17 +1,21 @@
-"""The sql input, output and process, on SQLite's ODBC driver and on a PostgreSQL server."""
+"""The sql input, output and process, on SQLite, PostgreSQL and MariaDB."""
 import contextlib
 import csv
 import io
 import random
 import sqlite3
+import subprocess
 import sys
+import tempfile
+import time
 
 from harness import MODES, ROOT, ProgramTest, penstock, whole_script
 
 sys.path.append(str(ROOT / "bench"))
 import postgres  # noqa: E402
 
-AWKWARD = ["it's", 'say "hi"', "back\\slash", "(a,b)", "two\nlines\r\n", " padded ", "Zoë 😀", "", "'); DROP TABLE t; --",
+AWKWARD = ["it's", 'say "hi"', "back\\slash", "(a,b)", "two\nlines\r\n", " padded ", "Zoë 😀", "", "NULL", "{a}",
+           "'); DROP TABLE t; --",
            '""', "\\", "?{fn x}", "é" * 40000]
 
 
@@ -23,6 +27,7 @@ def as_csv(rows):
 
 class AnyDatabase:
     """What must hold whichever database it is. A subclass gives `connect`, `execute` and `rows`."""
+    refusal, yes = 'row {} of "in": the row was not written', "true"
 
     def select(self, attributes, **how):
         done = self.run_objects(f"""
@@ -69,11 +74,18 @@ class AnyDatabase:
                          rows[:1] + rows[:0:-1])
         self.assertEqual(self.select('sql_table = "t", first = 2, keep_columns = "id"'), [["id"], ["0"], ["1"]])
 
+    def test_columns_of_bounded_size(self):
+        self.execute("CREATE TABLE t (id integer, name varchar(9), amount decimal(18,2), f double precision)")
+        rows = [["id", "name", "amount", "f"]] + [[str(i), "😀" * (i % 10), f"-{i}.25", f"{i}.5"] for i in range(2100)]
+        self.load(rows)
+        self.assertEqual(self.select('sql_table = "t"'), rows)
+
     def test_typed_values(self):
         self.execute(f"CREATE TABLE t (n integer, d numeric(9,2), r real, day date, at timestamp, clock time, c char(4), "
                      f"b {self.binary}, ok boolean)")
         head = ["N", "D", "r", "day", "at", "clock", "c", "b", "ok"]
-        self.load([head, ["12.0", "$1,234.25", "0.5", "2024/02/29", "2024-03-01T10:00:00.250", "9:05", "ab", "00fF", "true"],
+        self.load([head,
+                   ["12.0", "$1,234.25", "0.5", "2024/02/29", "2024-03-01T10:00:00.250", "9:05", "ab", "00fF", self.yes],
                    ["", " ", "", "", "", "", "", "", ""],
                    ["(7)", "-0.01", "1e3", "5 Mar 2024", "2024/03/01", "23:59:59.5", "abcd", "41", "0"]])
         self.assertEqual(self.select('sql_table = "t"')[1:], [
@@ -103,7 +115,7 @@ class AnyDatabase:
         self.execute("CREATE TABLE t (id integer PRIMARY KEY)", "INSERT INTO t VALUES (-1)")
         for bad in (2, 157, 1234):
             rows = [["id"]] + [[str(1 if i == bad else i)] for i in range(1, 1300)]
-            self.assertIn(f'row {bad} of "in": the row was not written', self.load(rows, 'mode = "replace"', status=1))
+            self.assertIn(self.refusal.format(bad), self.load(rows, 'mode = "replace"', status=1))
             self.assertEqual(self.rows("SELECT * FROM t"), [["-1"]])
         self.load([["id"], ["5"]], 'mode = "replace"')
         self.assertEqual(self.rows("SELECT * FROM t"), [["5"]])
@@ -200,6 +212,12 @@ class Sqlite(AnyDatabase, ProgramTest):
                 encoding = "latin1" }};
             object 'OUTP' "out" {{ input = "in", filename = "out.txt", encoding = "utf-8" }};""")
         self.assertEqual(self.read("out.txt"), "s\nZoë\n")
+
+    def test_a_type_that_sqlite_does_not_know(self):
+        self.execute("CREATE TABLE t (a string, b varchar2(9))")
+        self.assertIn("stored as a number", self.load([["a"], ["00420"]], status=1))
+        self.load([["a", "b"], ["420", "00420"]])
+        self.assertEqual(self.rows("SELECT * FROM t"), [["420", "00420"]])
 
     def test_data_cannot_add_to_a_connect_string(self):
         done = self.with_data("a.db;LoadExt=x", """object 'PROC' "p" { process_type = "sql", statement = "SELECT 1",
@@ -299,3 +317,44 @@ class Postgresql(AnyDatabase, ProgramTest):
         self.assertIn("does not exist", logs[2])
         for log in logs:
             self.assertNotIn(password, log)
+
+
+class Mariadb(AnyDatabase, ProgramTest):
+    """The engine knows nothing of this database, so here it goes by plain ODBC alone."""
+    binary, thousand = "blob", "1000"
+    refusal, yes = 'row 1 of "in": this row or one of the next 1298 was not written', "1"
+    # CREATE TABLE commits at once here.
+    test_statements_share_a_transaction_and_run_first = None
+
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory(prefix="penstock-mariadb-", dir="/dev/shm")
+        cls.addClassCleanup(folder.cleanup)
+        cls.socket = f"{folder.name}/socket"
+        server = subprocess.Popen(
+            ["/usr/sbin/mariadbd", "--no-defaults", f"--datadir={folder.name}", f"--socket={cls.socket}", "--user=root",
+             "--skip-networking", "--skip-grant-tables", "--innodb-log-file-size=8M", "--character-set-server=utf8mb4",
+             "--lower-case-table-names=1", "--sql-mode=STRICT_ALL_TABLES,REAL_AS_FLOAT"], stderr=subprocess.DEVNULL)
+        cls.addClassCleanup(server.wait)
+        cls.addClassCleanup(server.kill)
+        while server.poll() is None and cls.client("SELECT 1").returncode:
+            time.sleep(0.05)
+
+    @classmethod
+    def client(cls, sql):
+        return subprocess.run(["mariadb", "--no-defaults", "-NB", "--default-character-set=utf8mb4", "-S", cls.socket,
+                               "-e", f"SET sql_mode = 'ANSI'; {sql}"], capture_output=True, encoding="utf-8")
+
+    def setUp(self):
+        super().setUp()
+        self.connect = f"Driver={{MariaDB Unicode}};Socket={self.socket};Database=d;User=etl"
+        self.assertEqual(self.client("DROP DATABASE IF EXISTS d; CREATE DATABASE d").stderr, "")
+
+    def execute(self, *statements):
+        self.rows("; ".join(statements).replace(" text", " mediumtext").replace("timestamp,", "datetime(6),")
+                  .replace("time,", "time(6),"))
+
+    def rows(self, query):
+        done = self.client(f"USE d; {query}".replace("length(", "char_length("))
+        self.assertEqual(done.stderr, "")
+        return [line.replace("NULL", "").split("\t") for line in done.stdout.splitlines()]

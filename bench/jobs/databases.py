@@ -12,6 +12,15 @@ COLUMNS = """order_id bigint, order_date date, customer_id varchar(10), customer
     category varchar(20), product_id varchar(10), quantity integer, price numeric(9, 2), freight numeric(9, 2), note text"""
 MAKERS = {"million.csv": f"COPY ({sales(1_000_000)}) TO 'million.csv'"}
 LOAD = "\\copy sales from million.csv csv header"
+TOTALS = "SELECT count(*), sum(price), sum(length(customer || note)) AS letters, max(order_date::text) FROM sales"
+REPLACE = f"""version "1"; object 'TSKL' "Main" {{ {{ "load", "total" }} }};
+object 'TASK' "load" {{ inputs = "rows", output = "table" }};
+object 'INPT' "rows" {{ filename = "million.csv" }};
+object 'OUTP' "table" {{ output_type = "sql", input = "rows", connect_file = "postgres.con", sql_table = "sales",
+                        mode = "replace" }};
+object 'TASK' "total" {{ inputs = "totals", output = "out" }};
+object 'INPT' "totals" {{ input_type = "sql", connect_file = "postgres.con", sql_query = "{TOTALS}" }};
+object 'OUTP' "out" {{ input = "totals", filename = "out.csv", delimiter = "," }};"""
 
 
 @contextlib.contextmanager
@@ -19,6 +28,7 @@ def sales_table() -> Iterator[None]:
     with postgres.running() as server:
         server.psql(f"CREATE TABLE sales ({COLUMNS})", LOAD, "VACUUM FREEZE ANALYZE sales")
         Path("postgres.con").write_text(server.connect_string())
+        Path("replace.int").write_text(REPLACE)
         os.environ["BENCH_POSTGRES"] = server.uri()
         yield
 
@@ -35,4 +45,7 @@ JOBS = [
         # The two spell dates differently.
         read_back="(SELECT * REPLACE (replace(order_date, '/', '-') AS order_date) "
                   "FROM read_csv('out.csv', all_varchar = true))"),
+    Job("postgres-write", "replace 1 million rows in PostgreSQL, and total them", target=0.5, needs=list(MAKERS),
+        makers={**MAKERS}, penstock=["run", "-quiet", "replace.int"], setting=sales_table,
+        others={"psql \\copy": psql(f"-1 -c 'DELETE FROM sales' -c '{LOAD}' -c '\\copy ({TOTALS}) to out.csv csv header'")}),
 ]

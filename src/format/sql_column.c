@@ -70,6 +70,8 @@ static TableColumn as_declared(ResultColumn described, const char *type, Product
     for (size_t i = 0; i < COUNT_OF(types) && !strchr(type, '['); i++)
         if (str_in_keywords(word, types[i].words) || (!i && !word.len))
             column.holds = types[i].holds, column.most_decimals = types[i].decimals;
+    if (product == PRODUCT_SQLITE && (strcasestr(type, "char") || strcasestr(type, "text")))
+        column.holds = HOLDS_TEXT;
     if (column.holds == HOLDS_SINGLE && product == PRODUCT_SQLITE) column.holds = HOLDS_DOUBLE;
     if (column.holds == HOLDS_TIME && column.has_zone) column.holds = HOLDS_OTHER;
 
@@ -93,7 +95,8 @@ static const char *declared_types_query(Product product, const char *table, Aren
         "WITH RECURSIVE c(n, type, size) AS (SELECT attnum, atttypid, atttypmod FROM pg_attribute "
         "WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped UNION ALL "
         "SELECT n, typbasetype, typtypmod FROM c JOIN pg_type t ON t.oid = type WHERE typtype = 'd') "
-        "SELECT n, type, format_type(type, size) FROM c JOIN pg_type t ON t.oid = type "
+        "SELECT n, type, format_type(type, size), format_type(type, -1) FROM c JOIN pg_type t ON t.oid = "
+        "type "
         "WHERE typtype <> 'd' ORDER BY n",
         sql_quote_text(table, arena));
 }
@@ -114,6 +117,11 @@ Status table_columns_read(Database *database, const char *table, ResultColumns d
         if (!found) return fail(err, "the database does not tell the types of the columns of %s", table);
         TRY(database_get(database, TYPE_COLUMN, SQL_C_CHAR, MIB, arena, &type, err));
         (*columns)[i] = as_declared(described.items[i], arena_copy(arena, type).ptr, database->product);
+        if (database->product != PRODUCT_POSTGRESQL) continue;
+        TRY(database_get(database, TYPE_COLUMN + 1, SQL_C_CHAR, MIB, arena, &type, err));
+        /* Text is read as money by the server's locale. */
+        (*columns)[i].casts = arena_printf(
+            arena, "%s::%.*s", str_equal(type, STR("money")) ? "::numeric" : "", (int)type.len, type.ptr);
     }
     return database_finish(database, err);
 }
@@ -136,7 +144,7 @@ static Status convert_bytes(const TableColumn *column, Str *cell, Arena *arena, 
         bytes[i / 2] = (char)(high << 4 | low);
     }
     TRY(check_length(column, *cell, cell->len / 2, err));
-    *cell = arena_claim(arena, cell->len / 2);
+    if (!column->casts) *cell = arena_claim(arena, cell->len / 2);
     return OK;
 }
 
@@ -254,7 +262,8 @@ Status table_column_convert(const TableColumn *column, Notation *notation, const
         return cell->len > column->most_chars ? check_length(column, *cell, text_char_count(*cell), err) : OK;
     case HOLDS_BYTES: return convert_bytes(column, cell, arena, err);
     case HOLDS_BOOLEAN:
-        if (str_to_boolean(str_trim_spaces(*cell), &flag)) *cell = flag ? STR("1") : STR("0");
+        if (str_to_boolean(str_trim_spaces(*cell), &flag))
+            *cell = arena_copy(arena, flag ? STR("1") : STR("0"));
         return OK;
     case HOLDS_DECIMAL:
     case HOLDS_SINGLE:
@@ -264,5 +273,11 @@ Status table_column_convert(const TableColumn *column, Notation *notation, const
     case HOLDS_TIMESTAMP: return convert_moment(column, date_format, cell, arena, err);
     case HOLDS_OTHER: break;
     }
-    return OK;
+    /* In a column of a type that it does not know, SQLite turns whatever it can into a number. */
+    Wide number;
+    if (!column->is_kept_as_double || !number_read_plain(*cell, &number)) return OK;
+    return str_equal(*cell, wide_print(number, arena)) && survives_as_float(wide_reduce(number), false)
+               ? OK
+               : refuse(column, *cell,
+                        "it would be stored as a number, and so change; declare the column as text", err);
 }

@@ -26,6 +26,7 @@ typedef struct {
     Holding holds;
     size_t most_chars; /* or bytes, or digits; 0 for no limit */
     int most_decimals; /* of a number or of the seconds */
+    const char *casts; /* from text to the type without its size, in PostgreSQL; elsewhere NULL */
     bool has_zone;
     bool is_kept_as_double; /* a decimal that is not a 64-bit integer is */
 } TableColumn;
@@ -33,6 +34,7 @@ typedef struct {
 /* `table` and `described` are from sql_find_table. */
 MUST_USE Status table_columns_read(Database *database, const char *table, ResultColumns described,
                                    Arena *arena, TableColumn **columns, Error *err);
-/* Turns a padded cell that is not blank into its value. */
+/* Turns a padded cell that is not blank into its padded value. Bytes stay in hexadecimal if there are
+ * `casts`. */
 MUST_USE Status table_column_convert(const TableColumn *column, Notation *notation,
                                      const DateFormat *date_format, Str *cell, Arena *arena, Error *err);

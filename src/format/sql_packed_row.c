@@ -2,13 +2,23 @@
 
 #include "base/find.h"
 
+#define CURSOR_STEP_ROWS 4096
+
 bool packed_row_describe(Database *database, const char *sql, Arena *arena, ResultColumns *columns) {
     Error ignored; /* running the statement as it is will give the better message */
     return database->product == PRODUCT_POSTGRESQL &&
-           database_execute(database, "SET cursor_tuple_fraction = 1", &ignored) == OK &&
            database_query(database, arena_printf(arena, "SELECT * FROM (%s\n) q LIMIT 0", sql), &ignored) ==
                OK &&
            database_describe(database, arena, columns, &ignored) == OK && columns->count;
+}
+
+Status packed_row_stream(Database *database, Error *err) {
+    enum { PSQLODBC_USE_DECLARE_FETCH = 65539, PSQLODBC_FETCH_ROWS = 65541 };
+    /* The planner takes it that only the start of a cursor will be read. */
+    TRY(database_execute(database, "SET cursor_tuple_fraction = 1", err));
+    odbc.SQLSetConnectAttr(database->connection, PSQLODBC_USE_DECLARE_FETCH, ODBC_INTEGER(1), 0);
+    odbc.SQLSetConnectAttr(database->connection, PSQLODBC_FETCH_ROWS, ODBC_INTEGER(CURSOR_STEP_ROWS), 0);
+    return OK;
 }
 
 /* Spells a value as other databases' are spelt. */

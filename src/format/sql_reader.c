@@ -194,14 +194,13 @@ static Status emit_block(void *context, Worker *worker, Error *err) {
     return flow_emit(&reader->flow, &batch, err);
 }
 
-/* A value that overflows its place in a block must be fetched again, which few drivers allow. With the
- * others, blocks serve only if no value can overflow; SQLite holds no value to its declared size. */
+/* A value that overflows its place in a block must be fetched again. Few drivers can, and MariaDB's, which
+ * says that it can, gives another row's value. So with the others blocks serve only if no value can overflow;
+ * SQLite holds no value to its declared size. */
 static Status choose_fetching(SqlReader *reader, Error *err) {
     Database *database = reader->database;
     Arena *arena = &reader->flow.task->arena;
-    SQLUINTEGER abilities = 0;
-    odbc.SQLGetInfo(database->connection, SQL_GETDATA_EXTENSIONS, &abilities, sizeof abilities, NULL);
-    reader->can_fetch_again = (abilities & SQL_GD_BLOCK) && (abilities & SQL_GD_BOUND);
+    reader->can_fetch_again = database->product == PRODUCT_POSTGRESQL;
     reader->has_blocks = database->product != PRODUCT_SQLITE;
     if (reader->is_packed)
         LIST_PUSH(arena, reader->fetched,
@@ -241,10 +240,12 @@ static Status start_query(Database *database, const char *sql, Error *err) {
 static Status run_reader(Flow *self, Error *err) {
     SqlReader *reader = (SqlReader *)self;
     reader->needed = flow_needed_columns(self);
-    if (reader->is_packed)
+    if (reader->is_packed) {
+        TRY(packed_row_stream(reader->database, err));
         TRY(start_query(reader->database,
                         packed_row_query(reader->sql, reader->columns, reader->needed, &self->task->arena),
                         err));
+    }
     TRY(choose_fetching(reader, err));
     reader->blocks = (Block **)task_per_worker(self->task, sizeof(Block));
     Status status = pipeline_run(self, (Morsels){claim_block, emit_block, reader}, err);

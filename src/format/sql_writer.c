@@ -1,32 +1,19 @@
 #include "format/sql_writer.h"
 
+#include "base/find.h"
 #include "flow/pipeline.h"
-#include "format/sql_column.h"
-#include "value/text.h"
 
-#define MOST_ARRAY_ROWS 1000
+#define MOST_ARRAY_ROWS 4096
 /* In an array every value takes the room of its column's longest. */
 #define MOST_ARRAY_BYTES (4 * MIB)
-
-typedef struct {
-    size_t from; /* the input's column */
-    const TableColumn *column;
-    const char *name; /* as SQL */
-    bool is_key;
-} Written;
-
-typedef struct {
-    SQLHANDLE handle;
-    Indexes parameters; /* the written column for each "?" */
-} Statement;
 
 typedef struct {
     Flow flow;
     Flow *output;
     Database *database;
     const DateFormat *date_format;
-    LIST(Written) written;
-    LIST(Statement) statements; /* each array of rows goes through all of them */
+    WritePlan plan;
+    SQLHANDLE *handles; /* for each of its statements; freed with the connection */
     Turn turn;
 
     /* For whoever has the turn. */
@@ -67,7 +54,7 @@ static Status convert_column(const SqlWriter *writer, const Written *written, co
 /* Takes as many rows as are worth sending at once, and returns their count. */
 static size_t fill_arrays(const SqlWriter *writer, Str *const *values, size_t first, size_t end,
                           Array *arrays, Arena *arena) {
-    const size_t column_count = writer->written.count;
+    const size_t column_count = writer->plan.written.count;
     size_t count = 0;
     memset(arrays, 0, column_count * sizeof *arrays);
     for (; first + count < end && count < writer->array_rows; count++) {
@@ -86,70 +73,117 @@ static size_t fill_arrays(const SqlWriter *writer, Str *const *values, size_t fi
             Str value = values[i][first + row];
             *(char *)mempcpy(array->values + row * array->width, value.ptr, value.len) = '\0';
             array->lengths[row] =
-                is_null(&writer->written.items[i], value) ? SQL_NULL_DATA : (SQLLEN)value.len;
+                is_null(&writer->plan.written.items[i], value) ? SQL_NULL_DATA : (SQLLEN)value.len;
         }
     }
     return count;
 }
 
-static Status bind_array(const SqlWriter *writer, const Statement *statement, size_t parameter,
-                         const Array *array, Error *err) {
-    const TableColumn *column = writer->written.items[statement->parameters.items[parameter]].column;
-    const bool is_bytes = column->holds == HOLDS_BYTES;
+/* As an element of a PostgreSQL array. It may take twice the value's length and 8 bytes. */
+static char *put_element(char *to, const Written *written, Str value) {
+    if (is_null(written, value)) return mempcpy(to, "NULL", 4);
+    *to++ = '"';
+    if (written->column->holds == HOLDS_BYTES) to = mempcpy(to, "\\\\x", 3);
+    while (value.len) {
+        const char *mark = find_any_padded(value.ptr, str_end(value), '"', '\\', '\\');
+        to = copy_padded(to, str_between(value.ptr, mark));
+        if (mark == str_end(value)) break;
+        *to++ = '\\';
+        *to++ = *mark;
+        value = str_between(mark + 1, str_end(value));
+    }
+    *to = '"';
+    return to + 1;
+}
+
+/* As fill_arrays, but each array has one value, which lists those of all the rows. */
+static size_t fill_lists(const SqlWriter *writer, Str *const *values, size_t first, size_t end, Array *arrays,
+                         Arena *arena) {
+    size_t count = 0, bytes = 0;
+    for (; first + count < end && count < writer->array_rows && bytes < MOST_ARRAY_BYTES; count++)
+        for (size_t i = 0; i < writer->plan.written.count; i++) bytes += values[i][first + count].len;
+    for (size_t i = 0; i < writer->plan.written.count; i++) {
+        char *start = arena_reserve(arena, 2 * bytes + 8 * count + 2), *to = start;
+        for (size_t row = 0; row < count; row++) {
+            *to = row ? ',' : '{';
+            to = put_element(to + 1, &writer->plan.written.items[i], values[i][first + row]);
+        }
+        memcpy(to, "}", 2);
+        const size_t width = arena_claim(arena, (size_t)(to - start) + 2).len;
+        arrays[i] = (Array){start, ARENA_NEW(arena, SQLLEN), width};
+        arrays[i].lengths[0] = (SQLLEN)width - 1;
+    }
+    return count;
+}
+
+static Status bind_array(const SqlWriter *writer, SQLHANDLE handle, size_t parameter,
+                         const TableColumn *column, const Array *array, Error *err) {
+    const bool is_bytes = column->holds == HOLDS_BYTES && !writer->plan.takes_lists;
     ResultColumn type = column->described;
-    /* These servers read our text better than their drivers do. */
-    if (writer->database->product != PRODUCT_OTHER)
+    /* These databases read our text better than their drivers do, and ODBC's own times have no fraction. */
+    if (writer->database->product != PRODUCT_OTHER || column->holds == HOLDS_TIME)
         type = (ResultColumn){.type = is_bytes ? SQL_VARBINARY : SQL_VARCHAR, .size = array->width};
-    return odbc_check(statement->handle,
-                      odbc.SQLBindParameter(statement->handle, (SQLUSMALLINT)(parameter + 1), SQL_PARAM_INPUT,
+    return odbc_check(handle,
+                      odbc.SQLBindParameter(handle, (SQLUSMALLINT)(parameter + 1), SQL_PARAM_INPUT,
                                             is_bytes ? SQL_C_BINARY : SQL_C_CHAR, type.type, type.size,
                                             (SQLSMALLINT)type.scale, array->values, (SQLLEN)array->width,
                                             array->lengths),
                       err);
 }
 
-static Status execute(SqlWriter *writer, const Statement *statement, const Array *arrays, size_t count,
-                      Error *err) {
-    SQLHANDLE handle = statement->handle;
-    for (size_t i = 0; i < statement->parameters.count; i++)
-        TRY(bind_array(writer, statement, i, &arrays[statement->parameters.items[i]], err));
+static Status execute(SqlWriter *writer, size_t index, const Array *arrays, size_t row_count, Error *err) {
+    const WriteStatement *statement = &writer->plan.statements.items[index];
+    SQLHANDLE handle = writer->handles[index];
+    const size_t count = writer->plan.takes_lists ? 1 : row_count;
+    for (size_t i = 0; i < statement->parameters.count; i++) {
+        const size_t written = statement->parameters.items[i];
+        TRY(bind_array(writer, handle, i, writer->plan.written.items[written].column, &arrays[written], err));
+    }
     TRY(odbc_check(handle, odbc.SQLSetStmtAttr(handle, SQL_ATTR_PARAMSET_SIZE, ODBC_INTEGER(count), 0), err));
     for (size_t row = 0; row < count; row++) writer->row_states[row] = SQL_PARAM_UNUSED;
-    SQLRETURN result = odbc.SQLExecute(handle);
-    size_t row = 0;
-    while (row < count && writer->row_states[row] != SQL_PARAM_ERROR) row++;
+    /* A join that was planned while the table was small would not suit it later. */
+    SQLRETURN result = writer->plan.takes_lists
+                           ? odbc.SQLExecDirect(handle, (SQLCHAR *)statement->sql, SQL_NTS)
+                           : odbc.SQLExecute(handle);
     /* A driver may call it a success if any row went in. */
-    if (odbc_check(handle, row < count ? SQL_ERROR : result, err) == OK)
-        return odbc_check(handle, odbc.SQLFreeStmt(handle, SQL_CLOSE), err);
-    err->row = row < count ? row : 0;
-    if (count == 1 || (row < count && (row + 1 == count || writer->row_states[row + 1] != SQL_PARAM_ERROR)))
+    for (size_t row = 0; row < count; row++)
+        if (writer->row_states[row] == SQL_PARAM_ERROR) result = SQL_ERROR;
+    if (result == SQL_SUCCESS_WITH_INFO && odbc_warns_of_loss(handle)) result = SQL_ERROR;
+    TRY(odbc_check(handle, result, err));
+    return odbc_check(handle, odbc.SQLFreeStmt(handle, SQL_CLOSE), err);
+}
+
+/* Drivers mark the one row that was refused, or a run of rows, or none. */
+static void blame_row(const SqlWriter *writer, size_t first, size_t count, Error *err) {
+    size_t row = 0, marked = 0;
+    for (size_t i = writer->plan.takes_lists ? 0 : count; i-- > 0;)
+        if (writer->row_states[i] == SQL_PARAM_ERROR) row = i, marked++;
+    if (count == 1 || marked == 1)
         error_prepend(err, "the row was not written; ");
     else
-        error_prepend(err, "this row or one of the next %zu was not written; ", count - err->row - 1);
-    return FAILED;
+        error_prepend(err, "this row or one of the next %zu was not written; ", count - row - 1);
+    err->row = first + row;
 }
 
 static Status send_rows(SqlWriter *writer, Str *const *values, size_t row_count, Arena *arena, Error *err) {
-    Array *arrays = ARENA_ARRAY(arena, Array, writer->written.count);
+    Array *arrays = ARENA_ARRAY(arena, Array, writer->plan.written.count);
     const ArenaMark mark = arena_mark(arena);
     for (size_t first = 0, count; first < row_count; first += count) {
-        count = fill_arrays(writer, values, first, row_count, arrays, arena);
-        for (size_t i = 0; i < writer->statements.count; i++) {
-            if (execute(writer, &writer->statements.items[i], arrays, count, err) == OK) continue;
-            if (err->row != NO_ROW) err->row += first;
-            return FAILED;
-        }
+        count = (writer->plan.takes_lists ? fill_lists : fill_arrays)(writer, values, first, row_count,
+                                                                      arrays, arena);
+        for (size_t i = 0; i < writer->plan.statements.count; i++)
+            if (execute(writer, i, arrays, count, err) != OK)
+                return blame_row(writer, first, count, err), FAILED;
         arena_release(arena, mark);
     }
     return OK;
 }
 
-/* PostgreSQL's driver blames a whole array, so the rows are sent again one by one to find the culprit. */
+/* A list is refused as a whole, so its rows are then sent again one by one, to find the culprit. */
 static Status send_and_blame(SqlWriter *writer, Str *const *values, size_t row_count, Arena *arena,
                              Error *err) {
     Database *database = writer->database;
-    if (database->product != PRODUCT_POSTGRESQL || !row_count)
-        return send_rows(writer, values, row_count, arena, err);
+    if (!writer->plan.takes_lists || !row_count) return send_rows(writer, values, row_count, arena, err);
     TRY(database_execute(database, "SAVEPOINT batch", err));
     if (send_rows(writer, values, row_count, arena, err) == OK)
         return database_execute(database, "RELEASE SAVEPOINT batch", err);
@@ -163,10 +197,10 @@ static Status send_and_blame(SqlWriter *writer, Str *const *values, size_t row_c
 
 static Status write_batch(Flow *self, Batch *batch, Error *err) {
     SqlWriter *writer = (SqlWriter *)self;
-    Str **values = ARENA_ARRAY(batch_arena(batch), Str *, writer->written.count);
-    for (size_t i = 0; i < writer->written.count; i++) {
+    Str **values = ARENA_ARRAY(batch_arena(batch), Str *, writer->plan.written.count);
+    for (size_t i = 0; i < writer->plan.written.count; i++) {
         values[i] = ARENA_ARRAY(batch_arena(batch), Str, batch->row_count);
-        if (convert_column(writer, &writer->written.items[i], batch, values[i], err) != OK)
+        if (convert_column(writer, &writer->plan.written.items[i], batch, values[i], err) != OK)
             return flow_fail_at_earliest_row(self, batch, write_batch, err);
     }
     TRY(turn_enter(&writer->turn, batch->worker));
@@ -176,89 +210,21 @@ static Status write_batch(Flow *self, Batch *batch, Error *err) {
     return OK;
 }
 
-static Status match_columns(SqlWriter *writer, const SqlTarget *target, const char *table,
-                            ResultColumns described, Error *err) {
-    Arena *arena = &writer->flow.task->arena;
-    TableColumn *columns;
-    Schema schema = {0};
-    TRY(table_columns_read(writer->database, table, described, arena, &columns, err));
-    for (size_t i = 0; i < described.count; i++) schema_add(&schema, (Field){described.items[i].name}, arena);
-    bool *is_taken = ARENA_ZEROED(arena, bool, described.count);
-    for (size_t i = 0; i < target->columns.count; i++) {
-        Written written = {.from = target->columns.items[i]};
-        const char *name = flow_field(writer->flow.input, written.from)->name;
-        size_t found = schema_find(&schema, str_of(name));
-        for (size_t k = 0; k < described.count; k++)
-            if (strcmp(described.items[k].name, name) == 0) found = k;
-        if (found == NOT_FOUND) {
-            error_set(err, "the table %s has no column \"%s\"; it has ", table, name);
-            schema_append_names(&schema, err);
-            error_append(err, ". Rename the column, or leave it out with remove_columns");
-            return FAILED;
-        }
-        if (is_taken[found])
-            return fail(err, "two columns are named \"%s\", and the table can take only one", name);
-        is_taken[found] = true;
-        written.column = &columns[found];
-        written.name = sql_quote_name(writer->database, described.items[found].name, arena);
-        for (size_t k = 0; k < target->keys.count; k++)
-            written.is_key |= target->keys.items[k] == written.from;
-        LIST_PUSH(arena, writer->written, written);
+static Status prepare_statements(SqlWriter *writer, Error *err) {
+    writer->handles = ARENA_ZEROED(&writer->flow.task->arena, SQLHANDLE, writer->plan.statements.count);
+    for (size_t i = 0; i < writer->plan.statements.count; i++) {
+        if (!SQL_SUCCEEDED(
+                odbc.SQLAllocHandle(SQL_HANDLE_STMT, writer->database->connection, &writer->handles[i])))
+            return fail(err, "the driver allows no further statement");
+        SQLHANDLE handle = writer->handles[i];
+        TRY(odbc_check(handle, odbc.SQLSetStmtAttr(handle, SQL_ATTR_PARAM_STATUS_PTR, writer->row_states, 0),
+                       err));
+        if (!writer->plan.takes_lists)
+            TRY(odbc_check(handle,
+                           odbc.SQLPrepare(handle, (SQLCHAR *)writer->plan.statements.items[i].sql, SQL_NTS),
+                           err));
     }
     return OK;
-}
-
-typedef enum { ALL_COLUMNS, KEY_COLUMNS, OTHER_COLUMNS } Which;
-
-/* Spells each of the columns by the pattern, in which %s is its name. A pattern with "?" adds parameters. */
-static const char *list_columns(const SqlWriter *writer, Which which, const char *pattern,
-                                const char *separator, Indexes *parameters) {
-    Arena *arena = &writer->flow.task->arena;
-    Buffer text = {0};
-    for (size_t i = 0; i < writer->written.count; i++) {
-        if (which != ALL_COLUMNS && writer->written.items[i].is_key != (which == KEY_COLUMNS)) continue;
-        if (text.len) buffer_add(&text, str_of(separator));
-        buffer_printf(&text, pattern, writer->written.items[i].name);
-        if (strchr(pattern, '?')) LIST_PUSH(arena, *parameters, i);
-    }
-    const char *list = arena_copy(arena, buffer_text(&text)).ptr;
-    buffer_free(&text);
-    return list;
-}
-
-static Status prepare(SqlWriter *writer, const char *sql, Indexes parameters, Error *err) {
-    SQLHANDLE handle; /* freed with the connection */
-    if (!SQL_SUCCEEDED(odbc.SQLAllocHandle(SQL_HANDLE_STMT, writer->database->connection, &handle)))
-        return fail(err, "the driver allows no further statement");
-    LIST_PUSH(&writer->flow.task->arena, writer->statements, (Statement){handle, parameters});
-    TRY(odbc_check(handle, odbc.SQLSetStmtAttr(handle, SQL_ATTR_PARAM_STATUS_PTR, writer->row_states, 0),
-                   err));
-    return odbc_check(handle, odbc.SQLPrepare(handle, (SQLCHAR *)sql, SQL_NTS), err);
-}
-
-/* An upsert adds the keys that are new and then updates all, so the last row of a key wins however the rows
- * fall into arrays. Unlike MERGE and ON CONFLICT, that is the same SQL everywhere, and needs no unique index.
- */
-static Status prepare_statements(SqlWriter *writer, WriteMode mode, const char *table, Error *err) {
-    Arena *arena = &writer->flow.task->arena;
-    Indexes inserting = {0}, updating = {0};
-    const char *names = list_columns(writer, ALL_COLUMNS, "%s", ", ", &inserting);
-    const char *marks = list_columns(writer, ALL_COLUMNS, "?", ", ", &inserting);
-    if (mode != WRITE_UPSERT)
-        return prepare(writer, arena_printf(arena, "INSERT INTO %s (%s) VALUES (%s)", table, names, marks),
-                       inserting, err);
-    const char *match = list_columns(writer, KEY_COLUMNS, "%s = ?", " AND ", &inserting);
-    TRY(prepare(
-        writer,
-        arena_printf(
-            arena, "INSERT INTO %s (%s) SELECT %s FROM (SELECT COUNT(*) AS n FROM %s WHERE %s) q WHERE n = 0",
-            table, names, marks, table, match),
-        inserting, err));
-    const char *changes = list_columns(writer, OTHER_COLUMNS, "%s = ?", ", ", &updating);
-    if (!changes[0]) return OK;
-    match = list_columns(writer, KEY_COLUMNS, "%s = ?", " AND ", &updating);
-    return prepare(writer, arena_printf(arena, "UPDATE %s SET %s WHERE %s", table, changes, match), updating,
-                   err);
 }
 
 static Status commit(void *database, Error *err) {
@@ -271,13 +237,13 @@ Status sql_writer_pull(Flow *self, Database *database, const SqlTarget *target, 
     SqlWriter *writer = FLOW_NEW(SqlWriter, task, &class, self->name, self->input);
     writer->output = self;
     writer->database = database;
-    /* SQLite has no round trips to save, and its driver takes the wrong lengths from an array. */
-    writer->array_rows = database->product == PRODUCT_SQLITE ? 1 : MOST_ARRAY_ROWS;
-    const char *table;
-    ResultColumns described;
+    /* SQLite has no round trips to save, and its driver takes the wrong lengths from an array. Some other
+     * drivers take arrays only for a plain INSERT. */
+    const bool goes_singly = database->product == PRODUCT_SQLITE ||
+                             (database->product == PRODUCT_OTHER && target->mode == WRITE_UPSERT);
+    writer->array_rows = goes_singly ? 1 : MOST_ARRAY_ROWS;
     TRY(date_read_stated_format(task->date_format, &task->arena, &writer->date_format, err));
-    TRY(sql_find_table(database, target->table, &task->arena, &table, &described, err));
-    TRY(match_columns(writer, target, table, described, err));
+    TRY(write_plan_make(database, self->input, target, &writer->plan, err));
     if (target->mode != WRITE_INSERT && !database->has_transactions)
         return fail(err,
                     "this driver has no transactions, so a failure could lose rows; only insert is allowed");
@@ -285,7 +251,8 @@ Status sql_writer_pull(Flow *self, Database *database, const SqlTarget *target, 
     task_at_end(task, (Ending){.commit = commit, .subject = database});
     /* TRUNCATE is quicker, but commits at once in some databases. */
     if (target->mode == WRITE_REPLACE)
-        TRY(database_execute(database, arena_printf(&task->arena, "DELETE FROM %s", table), err));
-    if (writer->written.count) TRY(prepare_statements(writer, target->mode, table, err));
+        TRY(database_execute(database, arena_printf(&task->arena, "DELETE FROM %s", writer->plan.table),
+                             err));
+    TRY(prepare_statements(writer, err));
     return flow_run(&writer->flow, err);
 }

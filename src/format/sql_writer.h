@@ -2,17 +2,7 @@
  * bound values. All of it is one transaction, which commits with the task. */
 #pragma once
 
-#include "flow/flow.h"
-#include "format/sql_text.h"
-
-typedef enum { WRITE_INSERT, WRITE_REPLACE, WRITE_UPSERT } WriteMode;
-
-typedef struct {
-    TableName table;
-    WriteMode mode;
-    Indexes columns; /* of the input */
-    Indexes keys;    /* for an upsert: some of those */
-} SqlTarget;
+#include "format/sql_write_plan.h"
 
 /* Writes all of self->input, and counts the rows in `self`. The database must stay open until the task ends.
  */

@@ -1,10 +1,8 @@
 #include "io/odbc.h"
 
-DEFINE_LIBRARY(odbc, "libodbc.so.2", ODBC_FUNCTIONS)
+#include <stdlib.h>
 
-/* psqlODBC's own attributes. Left alone, it holds a whole result in memory. */
-enum { PSQLODBC_USE_DECLARE_FETCH = 65539, PSQLODBC_FETCH_ROWS = 65541 };
-#define POSTGRESQL_FETCH_ROWS 4096
+DEFINE_LIBRARY(odbc, "libodbc.so.2", ODBC_FUNCTIONS)
 
 static Status check(SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN result, Error *err) {
     if (SQL_SUCCEEDED(result) || result == SQL_NO_DATA) return OK;
@@ -25,6 +23,18 @@ static Status check(SQLSMALLINT kind, SQLHANDLE handle, SQLRETURN result, Error 
 
 Status odbc_check(SQLHANDLE statement, SQLRETURN result, Error *err) {
     return check(SQL_HANDLE_STMT, statement, result, err);
+}
+
+bool odbc_warns_of_loss(SQLHANDLE statement) {
+    char state[6];
+    SQLINTEGER code;
+    SQLSMALLINT len;
+    for (SQLSMALLINT record = 1; SQL_SUCCEEDED(
+             odbc.SQLGetDiagRec(SQL_HANDLE_STMT, statement, record, (SQLCHAR *)state, &code, NULL, 0, &len));
+         record++)
+        if (str_in_keywords(str_of(state), "01004|01S07") || str_starts_with(str_of(state), STR("22")))
+            return true;
+    return false;
 }
 
 static Status check_connection(const Database *database, SQLRETURN result, Error *err) {
@@ -54,19 +64,17 @@ Status database_open(Database *database, DatabaseAddress address, Error *err) {
         error_prepend(err, "cannot connect; ");
         return FAILED;
     }
-    char name[64] = "";
+    char name[64] = "", version[64] = "";
     SQLUSMALLINT transactions = SQL_TC_NONE;
     odbc.SQLGetInfo(database->connection, SQL_DBMS_NAME, name, sizeof name, NULL);
+    odbc.SQLGetInfo(database->connection, SQL_DBMS_VER, version, sizeof version, NULL);
     odbc.SQLGetInfo(database->connection, SQL_TXN_CAPABLE, &transactions, sizeof transactions, NULL);
     database->has_transactions = transactions != SQL_TC_NONE;
-    database->product = strcmp(name, "PostgreSQL") == 0 ? PRODUCT_POSTGRESQL
-                        : strcmp(name, "SQLite") == 0   ? PRODUCT_SQLITE
-                                                        : PRODUCT_OTHER;
-    if (database->product == PRODUCT_POSTGRESQL) {
-        odbc.SQLSetConnectAttr(database->connection, PSQLODBC_USE_DECLARE_FETCH, ODBC_INTEGER(1), 0);
-        odbc.SQLSetConnectAttr(database->connection, PSQLODBC_FETCH_ROWS, ODBC_INTEGER(POSTGRESQL_FETCH_ROWS),
-                               0);
-    }
+    /* Servers that only imitate PostgreSQL tend to claim an old version. */
+    database->product = strcmp(name, "PostgreSQL") == 0 && strtol(version, NULL, 10) >= 10
+                            ? PRODUCT_POSTGRESQL
+                        : strcmp(name, "SQLite") == 0 ? PRODUCT_SQLITE
+                                                      : PRODUCT_OTHER;
     TRY(check_connection(
         database, odbc.SQLAllocHandle(SQL_HANDLE_STMT, database->connection, &database->statement), err));
     /* Its ANSI driver would follow the locale. */

@@ -48,6 +48,8 @@ MUST_USE Status database_commit(Database *database, Error *err);
 
 /* Turns the result of a call on a statement into a Status, with the driver's own words. */
 MUST_USE Status odbc_check(SQLHANDLE statement, SQLRETURN result, Error *err);
+/* Whether the last call's warnings say that a value was cut, rounded or replaced. */
+bool odbc_warns_of_loss(SQLHANDLE statement);
 /* Leaves the statement's results open on database->statement, in place of any earlier ones. */
 MUST_USE Status database_query(Database *database, const char *sql, Error *err);
 /* Discards the results that are open, and reports an error that was waiting among them. */

@@ -74,7 +74,7 @@ static Status choose_sheet(Workbook *workbook, const char *path, const Links *li
         return FAILED;
     }
     workbook->sheet_name = arena_copy(&workbook->arena, str_of(names.items[index])).ptr;
-    workbook->sheet_path = follow_link(links, ids.items[index], NULL, &workbook->arena);
+    workbook->sheet_path = follow_link(links, ids.items[index], "", &workbook->arena);
     return workbook->sheet_path ? OK : explain_damage(workbook, path, err);
 }
 
