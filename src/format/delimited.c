@@ -3,6 +3,7 @@
  * then held to the header's shape. Fields stay raw until their column is asked for. */
 #include "format/delimited.h"
 
+#include "format/lines.h"
 #include "format/scan.h"
 
 #define MOST_GUESSES 16
@@ -164,9 +165,9 @@ static bool split_plainly(Splitter *splitter, size_t *from, size_t until) {
 static void make_columns(const Splitter *splitter) {
     const Splitting *splitting = splitter->splitting;
     /* The batch may outlive the file's own memory. */
-    Dialect *dialect = ARENA_NEW(splitting->arena, Dialect);
+    Dialect *dialect = ARENA_ARRAY(splitting->arena, Dialect, 2);
     *dialect = splitter->layout->dialect;
-    FieldRows *rows = ARENA_NEW(splitting->arena, FieldRows);
+    FieldRows *rows = ARENA_ARRAY(splitting->arena, FieldRows, 2);
     *rows = (FieldRows){.base = splitting->text.ptr,
                         .ends = splitter->ends.items,
                         .firsts = splitter->firsts.items,
@@ -182,7 +183,14 @@ static void make_columns(const Splitter *splitter) {
         rows->gap = 0;
     }
     splitter->records->columns = ARENA_ARRAY(splitting->arena, Column, splitter->width);
-    for (size_t i = 0; i < splitter->width; i++) splitter->records->columns[i] = column_of_field(rows, i);
+    /* The second of each is for the columns that keep their spaces. */
+    dialect[1] = dialect[0], rows[1] = rows[0];
+    dialect[1].keeps_spaces = true;
+    rows[1].context = &dialect[1];
+    const Dictionary *dictionary = splitter->format->dictionary;
+    for (size_t i = 0; i < splitter->width; i++)
+        splitter->records->columns[i] =
+            column_of_field(&rows[dictionary && dictionary->columns.items[i].keeps_spaces], i);
 }
 
 static void split(const RecordFormat *self, const Splitting *splitting, Records *records) {
@@ -211,17 +219,6 @@ static void split(const RecordFormat *self, const Splitting *splitting, Records 
     make_columns(&splitter);
 }
 
-/* The last offset at or before `at` that follows a whole line end, or 0. */
-static size_t line_start_before(const Dialect *dialect, Str text, size_t at, size_t boundary) {
-    for (; at > 0; at--) {
-        char last = text.ptr[at - 1];
-        if (dialect->newline.len ? str_ends_with((Str){text.ptr, at}, dialect->newline)
-                                 : last == '\n' || (last == '\r' && at < boundary && text.ptr[at] != '\n'))
-            break;
-    }
-    return at;
-}
-
 /* How much the text at `start` looks like the start of a record that runs up to the boundary or across it. */
 static size_t plausibility(const FileHead *head, Str text, size_t start, size_t boundary) {
     const DelimitedLayout *layout = head->layout;
@@ -241,13 +238,13 @@ static size_t plausibility(const FileHead *head, Str text, size_t start, size_t 
 static size_t guess_start(const RecordFormat *self, const FileHead *head, Str text, size_t boundary) {
     const Dialect *dialect = &((const DelimitedLayout *)head->layout)->dialect;
     (void)self;
-    size_t best = line_start_before(dialect, text, boundary, boundary), best_score = 0;
+    size_t best = lines_start_before(dialect->newline, text, boundary, boundary), best_score = 0;
     if (dialect->ignores_quotes || !memchr(text.ptr, '"', MIN(text.len, 2 * boundary))) return best;
     for (size_t tried = 0, start = best; tried < MOST_GUESSES; tried++) {
         size_t score = plausibility(head, text, start, boundary);
         if (score > best_score) best = start, best_score = score;
         if (score == 2 * (size_t)RECORDS_PER_GUESS || start == 0) break;
-        start = line_start_before(dialect, text, start - 1, boundary);
+        start = lines_start_before(dialect->newline, text, start - 1, boundary);
     }
     return best;
 }

@@ -2,27 +2,20 @@
 #pragma once
 
 #include "format/dialect.h"
-#include "format/record_reader.h"
-
-typedef enum {
-    SHORT_ROWS_SET_ASIDE,
-    SHORT_ROWS_SKIPPED, /* with a warning */
-    SHORT_ROWS_PADDED,
-} ShortRows;
+#include "format/dictionary.h"
+#include "format/record_format.h"
 
 typedef struct {
     RecordFormat format;
     Task *task;
     const char *object;
-    Dialect dialect; /* with an empty delimiter, each file's own is detected */
-    Names columns;   /* if there are any, the files have no header, or one that is ignored */
+    Dialect dialect;              /* with an empty delimiter, each file's own is detected */
+    const Dictionary *dictionary; /* if not NULL, the files have no header, or one that is ignored */
     bool ignores_header;
     size_t skipped_lines; /* NOT_STATED lets titles be detected */
     ShortRows short_rows;
     bool drops_surplus;
 } DelimitedFormat;
-
-#define NOT_STATED SIZE_MAX
 
 /* With every setting at its default. */
 DelimitedFormat *delimited_format_new(Task *task, const char *object);

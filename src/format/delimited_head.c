@@ -6,7 +6,6 @@
 #include "format/scan.h"
 #include "value/text.h"
 
-#define SAMPLE_ROWS 100
 #define MOST_TITLE_LINES 20
 #define FIRST_PEEK_BYTES (32 * KIB)
 
@@ -137,9 +136,11 @@ static void measure_rows(Sample *sample, Guess *guess) {
 
 static Guess find_header(Sample *sample, Str delimiter, size_t from) {
     const DelimitedFormat *format = sample->format;
-    Guess guess = {.dialect = format->dialect, .width = format->columns.count, .data_start = from};
+    Guess guess = {.dialect = format->dialect,
+                   .width = format->dictionary ? format->dictionary->columns.count : 0,
+                   .data_start = from};
     guess.dialect.delimiter = delimiter;
-    if (format->columns.count && !format->ignores_header) return guess;
+    if (format->dictionary && !format->ignores_header) return guess;
     read_filled_row(sample, &guess.dialect, from, &guess.header);
     if (format->skipped_lines == NOT_STATED) pass_title(sample, &guess);
     if (!guess.width) guess.width = guess.header.fields.count;
@@ -201,7 +202,7 @@ static size_t pass_preamble(Sample *sample, Str *delimiter) {
         if (!read_row(sample, &by_line, from, &row)) return sample->text.len;
         from = row.record.next;
     }
-    if ((format->columns.count && !format->ignores_header) || !read_filled_row(sample, &by_line, from, &row))
+    if ((format->dictionary && !format->ignores_header) || !read_filled_row(sample, &by_line, from, &row))
         return from;
     Str line = record_text(sample, row.record);
     if (line.len < 5 || !str_is_keyword((Str){line.ptr, 4}, "sep=")) return from;
@@ -218,7 +219,7 @@ static Guess make_guess(Sample *sample, char *rival) {
     Str delimiter = sample->format->dialect.delimiter;
     size_t from = pass_preamble(sample, &delimiter);
     *rival = 0;
-    if (!delimiter.len && !sample->format->columns.count) return detect_delimiter(sample, from, rival);
+    if (!delimiter.len && !sample->format->dictionary) return detect_delimiter(sample, from, rival);
     Guess guess = find_header(sample, delimiter.len ? delimiter : STR("\t"), from);
     measure_rows(sample, &guess);
     return guess;
@@ -248,7 +249,7 @@ static Status explain_misfit(const Sample *sample, const Guess *guess, const Fil
     error_set(err,
               "no row at the top of %s fits its %s: with the delimiter \"%s\" that has %zu field%s, but the "
               "first row has %zu. ",
-              head->name, sample->format->columns.count ? "dictionary" : "header",
+              head->name, sample->format->dictionary ? "dictionary" : "header",
               shown_delimiter(guess->dialect.delimiter, sample->arena), guess->width, plural(guess->width),
               guess->first_width);
     if (head->header.hint)
@@ -263,23 +264,20 @@ static Status explain_misfit(const Sample *sample, const Guess *guess, const Fil
 
 static Status name_columns(const Sample *sample, const Guess *guess, FileHead *head, Arena *arena,
                            Error *err) {
-    Str line = record_text(sample, guess->header.record);
-    if (memchr(line.ptr, '\0', line.len))
-        return fail(err,
-                    "%s is not plain text: its first line holds NUL bytes. If it is UTF-16 without a "
-                    "signature, state "
-                    "encoding = \"unicode-le\" or \"unicode-be\"",
-                    head->name);
+    Str lines = sample->text;
+    TRY(records_check_is_text(
+        head, guess->header.fields.count ? record_text(sample, guess->header.record) : str_take_line(&lines),
+        err));
     if (guess->header.record.state == RECORD_CUT_OFF)
         return fail(err, "%s ends inside the quotes of its header", head->name);
-    const Names *stated = &sample->format->columns;
+    const Dictionary *stated = sample->format->dictionary;
     for (size_t i = 0; i < guess->width; i++) {
         const char *name =
-            stated->count ? stated->items[i] : arena_copy(arena, guess->header.fields.items[i]).ptr;
+            stated ? stated->columns.items[i].name : arena_copy(arena, guess->header.fields.items[i]).ptr;
         schema_add(&head->header, (Field){.name = name[0] ? name : arena_printf(arena, "Column_%zu", i + 1)},
                    arena);
     }
-    const char *hint = stated->count ? NULL : likely_cause(sample, guess);
+    const char *hint = stated ? NULL : likely_cause(sample, guess);
     head->header.hint = hint ? arena_copy(arena, str_of(hint)).ptr : NULL;
     head->header.is_open = !guess->width;
     return OK;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/bytes.h"
 
 /* The delimiters that a reader tries when none is stated. A writer must not let it find the wrong one. */
 #define DETECTED_DELIMITERS "\t,;|"
@@ -44,6 +45,25 @@ Str dialect_clean_field(const Dialect *dialect, Str raw, Arena *arena);
 void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena);
 /* The value of field `index`, where ends[0] is the offset before the record's start. */
 Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index, Arena *arena);
+
+/* Marks the bytes among the first 32 of padded text that are not spaces. */
+static ALWAYS_INLINE uint32_t mark_non_spaces(Str text) {
+    return ~(top_bits16(load16(text.ptr) == ' ') | top_bits16(load16(text.ptr + 16) == ' ') << 16) &
+           low_bits(text.len);
+}
+
+/* As str_trim_spaces, for padded text. Up to 32 bytes take no branch on how many spaces there are. */
+static ALWAYS_INLINE Str trim_padded(Str text) {
+    if (UNLIKELY(text.len > 32)) {
+        while (text.len > 32 && !mark_non_spaces(text)) text = str_skip(text, 32);
+        while (text.len > 32 && !mark_non_spaces(str_skip(text, text.len - 32))) text.len -= 32;
+    }
+    const size_t last_block = text.len - MIN(text.len, 32);
+    const uint32_t front = mark_non_spaces(text),
+                   back = last_block ? mark_non_spaces(str_skip(text, last_block)) : front;
+    if (!front) return (Str){text.ptr, 0};
+    return str_between(text.ptr + __builtin_ctz(front), text.ptr + last_block + 32 - __builtin_clz(back));
+}
 
 /* Nothing but spaces, or the Ctrl-Z with which DOS programs end a file. */
 static inline bool dialect_is_empty_line(Str line) {

@@ -2,8 +2,13 @@
 
 #include "value/text.h"
 
-void json_add_string(Buffer *out, Str text) {
+char *json_put_escape(char *to, char c) {
     static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt", hex[] = "0123456789abcdef";
+    if (is_one_of(c, escaped)) return mempcpy(to, (char[]){'\\', letters[strchr(escaped, c) - escaped]}, 2);
+    return mempcpy(to, (char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
+}
+
+void json_add_string(Buffer *out, Str text) {
     char *to = buffer_reserve(out, 6 * text.len + 2);
     *to++ = '"';
     while (text.len) {
@@ -16,10 +21,8 @@ void json_add_string(Buffer *out, Str text) {
         text = str_skip(text, 1);
         if (LIKELY(c >= ' ' && c != '"' && c != '\\'))
             *to++ = c;
-        else if (is_one_of(c, escaped))
-            to = mempcpy(to, (char[]){'\\', letters[strchr(escaped, c) - escaped]}, 2);
         else
-            to = mempcpy(to, (char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
+            to = json_put_escape(to, c);
     }
     *to++ = '"';
     out->len = (size_t)(to - out->data);

@@ -65,6 +65,7 @@ static Status continue_file(TextFile *file, ByteSource **existing, Arena *arena,
     ByteSource *again = source_part(*existing, (*existing)->size_bytes, false);
     Status status = compression_decode_source(&again, err);
     if (status == OK) status = read_tail(again, arena, &tail, err);
+    const uint64_t size_bytes = again->read_at ? again->size_bytes : again->given_bytes;
     source_close(again);
     TRY(status);
     if (!tail.len) return start_file(file, bytes, err);
@@ -77,6 +78,10 @@ static Status continue_file(TextFile *file, ByteSource **existing, Arena *arena,
              (encoding_converts(found) || encoding_converts(file->encoding)))
         return fail(err, "cannot append to %s: its signature says that it is %s, which the rows are not",
                     file->name, found.name);
+    const size_t record_bytes = file->writer->record_bytes;
+    if (record_bytes && (size_bytes - (file->is_signed ? file->encoding.signature.len : 0)) % record_bytes)
+        return fail(err, "cannot append to %s: it does not hold a whole number of records of %zu bytes",
+                    file->name, record_bytes);
     if (file->writer->check_existing) TRY(file->writer->check_existing(file->writer, *existing, arena, err));
     return end_last_line(file, tail, bytes, err);
 }

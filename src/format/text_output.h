@@ -14,7 +14,8 @@ struct RowWriter {
     Status (*add_rows)(RowWriter *self, const Batch *batch, Buffer *out, Error *err);
     /* Refuses to append to text that the rows do not belong under. May be NULL. */
     Status (*check_existing)(RowWriter *self, ByteSource *existing, Arena *arena, Error *err);
-    Str newline; /* added before appending to a file whose last line lacks one; may be empty */
+    Str newline;         /* added before appending to a file whose last line lacks one; may be empty */
+    size_t record_bytes; /* if not 0, a file to append to must hold a whole number of these */
 };
 
 typedef enum { SIGNATURE_IF_WIDE, SIGNATURE_ALWAYS, SIGNATURE_NEVER } Signing;

@@ -1,12 +1,22 @@
 #include "objects/text_format.h"
 
+#include "format/fixed_width.h"
+#include "format/json_lines.h"
+#include "format/xml_writer.h"
+#include "objects/dictionary.h"
 #include "value/text.h"
 
-enum { COLUMN_HEADERS, STANDARD };
+enum { COLUMN_HEADERS, STANDARD, XML, JSONL };
 
 const Attribute text_format_attributes[] = {
-    {"file_type", AS_CHOICE, "A header and then the rows, or only the rows.",
-     .choices = "column_headers, standard"},
+    {"file_type", AS_CHOICE,
+     "A header and then the rows; only the rows, which is the default with a dictionary; XML; or JSON Lines.",
+     .choices = "column_headers, standard, xml, jsonl|ndjson"},
+    {"dictobj", AS_STRING, "A DICT object that gives the columns to write, and their delimiter or positions.",
+     IS_NAME, "dict_obj"},
+    {"dictfile", AS_STRING, "Also writes a dictionary of the output to this local file.", IS_PATH,
+     "dictfile2|dict_file"},
+    {"dictfile1", AS_STRING, "The same, in the original format.", IS_PATH},
     {"delimiter", AS_STRING, "The character between fields.", .fallback = "\t"},
     {"always_quote", AS_BOOLEAN, "Quotes every field.", .fallback = "false"},
     {"newline", AS_STRING, "What ends a line: lf, crlf, cr, or any other text as it is.", .fallback = "lf"},
@@ -47,22 +57,121 @@ static Str newline_of(const Settings *settings) {
                                                    : stated;
 }
 
-Status text_format_bind(const Binding *binding, bool has_header_by_default, RowWriter **writer, Error *err) {
+bool text_format_states(const Settings *settings, const char *name) {
+    return settings_has(settings, name) && settings_string(settings, name)[0];
+}
+
+static bool is_markup(const Settings *settings) {
+    return settings_choice(settings, "file_type") >= XML;
+}
+
+static Encoding stated_encoding(const Settings *settings) {
+    Encoding stated = settings_encoding(settings, "encoding");
+    if (!stated.name) stated = dictionary_object_encoding(settings);
+    return !stated.name && is_markup(settings) ? encoding_utf8() : stated;
+}
+
+bool text_format_handles_unicode(const Settings *settings) {
+    return stated_encoding(settings).is_unicode;
+}
+
+/* The layout to write: the script's dictionary, or else one made of the output's columns. */
+static Status bind_layout(const Binding *binding, Dictionary *layout, Indexes *columns, Error *err) {
     const Settings *settings = binding->settings;
-    DelimitedStyle style = delimited_style_default();
+    Arena *arena = &binding->task->arena;
+    *layout = (Dictionary){.delimiter = STR_BLANK};
+    *columns = (Indexes){0};
+    if (text_format_states(settings, "dictobj")) {
+        if (settings_count(settings, "columns") || settings_count(settings, "remove_columns"))
+            return settings_fail(settings, "dictobj", err,
+                                 "the dictionary chooses the columns, so columns and remove_columns cannot");
+        TRY(dictionary_of_object(binding, layout, err));
+        if (layout->encoding.name && !stated_encoding(settings).name)
+            return settings_fail(
+                settings, "dictobj", err,
+                "a dictionary's encoding cannot come from a parameter here; state it on the output");
+        Names names = {0};
+        for (size_t i = 0; i < layout->columns.count; i++)
+            LIST_PUSH(arena, names, layout->columns.items[i].name);
+        TRY(settings_blame(settings, "dictobj", flow_use_columns(binding->input, names, columns, err), err));
+    } else {
+        TRY(binding_output_columns(binding, columns, err));
+        for (size_t i = 0; i < columns->count; i++)
+            LIST_PUSH(arena, layout->columns,
+                      (DictionaryColumn){flow_field(binding->input, columns->items[i])->name});
+    }
+    layout->encoding = task_encoding(binding->task, text_format_target(settings).encoding);
+    if (!layout->delimiter.len) TRY(text_format_delimiter(settings, &layout->delimiter, err));
+    if (!layout->delimiter.len) layout->delimiter = delimited_style_default().delimiter;
+    return OK;
+}
+
+/* It takes its place with the rows, when the task commits. */
+static Status stage_dictionary(const Binding *binding, const char *attribute, const Dictionary *layout,
+                               Error *err) {
+    Task *task = binding->task;
+    const bool is_utf8 = task->encoding.name != NULL;
+    Buffer *text = task_new_buffer(task);
+    if (strcmp(attribute, "dictfile") == 0)
+        dictionary_print(layout, is_utf8, text);
+    else
+        TRY(dictionary_print_original(layout, is_utf8, text, err));
+    Staging staging = {.create_directory = text_format_target(binding->settings).staging.create_directory};
+    TRY(text_format_name_file(task, settings_string(binding->settings, attribute), "", &staging, err));
+    if (task->session->mode != MODE_RUN) return OK;
+    StagedFile *file;
+    TRY(task_stage_file(task, staging, &file, err));
+    return sink_write(&file->sink, buffer_text(text), err);
+}
+
+static Status bind_markup(const Binding *binding, const Dictionary *layout, Indexes columns,
+                          RowWriter **writer, Error *err) {
+    const Settings *settings = binding->settings;
+    const Str newline = newline_of(settings);
+    if (!is_line_end(newline.ptr[0]) || str_trim_white(newline).len)
+        return settings_fail(settings, "newline", err,
+                             "XML and JSON Lines take lf, crlf or cr as their newline");
+    if (settings_choice(settings, "file_type") == JSONL)
+        return json_lines_writer_new(binding->input, columns, newline, writer, err);
+    if (text_format_target(settings).staging.append)
+        return settings_fail(settings, "append", err, "an XML document cannot be appended to");
+    return xml_writer_new(binding->input, columns, layout->encoding, newline, writer, err);
+}
+
+Status text_format_bind(const Binding *binding, bool has_header_by_default, RowWriter **writer, Error *err) {
+    static const char *const dictionary_files[] = {"dictfile", "dictfile1"};
+    const Settings *settings = binding->settings;
+    Dictionary layout;
     Indexes columns;
-    style.newline = newline_of(settings);
-    style.always_quotes = settings_boolean(settings, "always_quote");
-    TRY(text_format_delimiter(settings, &style.delimiter, err));
-    TRY(binding_output_columns(binding, &columns, err));
-    int64_t file_type =
-        settings_integer(settings, "file_type", has_header_by_default ? COLUMN_HEADERS : STANDARD);
-    *writer = delimited_writer_new(binding->input, columns, style, file_type == COLUMN_HEADERS);
+    TRY(bind_layout(binding, &layout, &columns, err));
+    has_header_by_default &= !text_format_states(settings, "dictobj");
+    for (size_t i = 0; i < COUNT_OF(dictionary_files); i++) {
+        const char *attribute = dictionary_files[i];
+        if (!text_format_states(settings, attribute)) continue;
+        if (is_markup(settings))
+            return settings_fail(settings, attribute, err, "a dictionary cannot describe XML or JSON Lines");
+        TRY(settings_blame(settings, attribute, stage_dictionary(binding, attribute, &layout, err), err));
+        has_header_by_default = false;
+    }
+    if (is_markup(settings))
+        return settings_blame(settings, "file_type", bind_markup(binding, &layout, columns, writer, err),
+                              err);
+    const bool has_header =
+        settings_integer(settings, "file_type", has_header_by_default ? COLUMN_HEADERS : STANDARD) ==
+        COLUMN_HEADERS;
+    if (layout.is_fixed) {
+        FixedWidthStyle style = {layout, columns, newline_of(settings), has_header};
+        return settings_blame(settings, "dictobj",
+                              fixed_width_writer_new(&style, &binding->task->arena, writer, err), err);
+    }
+    DelimitedStyle style = {layout.delimiter, newline_of(settings),
+                            settings_boolean(settings, "always_quote")};
+    *writer = delimited_writer_new(binding->input, columns, style, has_header);
     return OK;
 }
 
 TextTarget text_format_target(const Settings *settings) {
-    TextTarget target = {.encoding = settings_encoding(settings, "encoding")};
+    TextTarget target = {.encoding = stated_encoding(settings)};
     if (settings_has(settings, "signature"))
         target.signing = settings_boolean(settings, "signature") ? SIGNATURE_ALWAYS : SIGNATURE_NEVER;
     if (!settings_knows(settings, "append")) return target;

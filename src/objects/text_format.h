@@ -9,10 +9,14 @@ extern const Attribute text_format_attributes[];
 /* How text becomes a file. */
 extern const Attribute text_file_attributes[];
 
-/* A writer of the output's columns. Without a stated file_type there is a header if `has_header_by_default`.
- */
+/* A writer of the output's columns. Without a stated file_type there is a header if `has_header_by_default`,
+ * unless there is a dictionary. In a real run it also stages the dictionary files. */
 MUST_USE Status text_format_bind(const Binding *binding, bool has_header_by_default, RowWriter **writer,
                                  Error *err);
+/* For ObjectType.handles_unicode. */
+bool text_format_handles_unicode(const Settings *settings);
+/* Whether the script gives the attribute a value that is not blank. */
+bool text_format_states(const Settings *settings, const char *name);
 /* All but the path and the name. */
 TextTarget text_format_target(const Settings *settings);
 /* Sets the path and name from a script's spelling. "-" is standard output; a name without an extension gets

@@ -19,7 +19,16 @@ char *text_put_char(char *to, int32_t character) {
     return to + 1;
 }
 
+static bool starts_char(char byte) {
+    return (byte & 0xC0) != 0x80;
+}
+
+static ALWAYS_INLINE bool are_64_ascii(const char *at) {
+    return !top_bits16(load16(at) | load16(at + 16) | load16(at + 32) | load16(at + 48));
+}
+
 static Str skip_ascii(Str text) {
+    while (text.len >= 64 && are_64_ascii(text.ptr)) text = str_skip(text, 64);
     for (; text.len >= 16; text = str_skip(text, 16)) {
         uint32_t high = top_bits16(load16(text.ptr));
         if (high) return str_skip(text, (size_t)__builtin_ctz(high));
@@ -28,9 +37,45 @@ static Str skip_ascii(Str text) {
     return text;
 }
 
+/* Marks each of 16 bytes that cannot follow the three before it in UTF-8. */
+static ALWAYS_INLINE Bytes16 mark_misplaced(const char *at) {
+    typedef uint8_t Unsigned16 __attribute__((vector_size(16)));
+    const Bytes16 bytes = load16(at);
+    const Unsigned16 values = (Unsigned16)bytes, before = (Unsigned16)load16(at - 1);
+    const Bytes16 must_continue =
+        (before >= 0xC0) | ((Unsigned16)load16(at - 2) >= 0xE0) | ((Unsigned16)load16(at - 3) >= 0xF0);
+    /* As signed bytes, those that continue a character are the lowest. */
+    const Bytes16 continues = bytes < (signed char)0xC0, is_below_a0 = bytes < (signed char)0xA0,
+                  is_below_90 = bytes < (signed char)0x90;
+    const Bytes16 is_overlong =
+        ((values & 0xFE) == 0xC0) | ((before == 0xE0) & is_below_a0) | ((before == 0xF0) & is_below_90);
+    const Bytes16 is_no_character =
+        ((before == 0xED) & ~is_below_a0) | ((before == 0xF4) & ~is_below_90) | (values >= 0xF5);
+    return (continues ^ must_continue) | is_overlong | is_no_character;
+}
+
+/* Passes whole blocks that are valid, and stops at the start of a character. Three valid bytes come before.
+ */
+static Str skip_valid_blocks(Str text) {
+    const char *at = text.ptr;
+    for (; str_end(text) - at >= 64; at += 64)
+        if (!(are_64_ascii(at) && !(at[-1] & 0x80)) &&
+            top_bits16(mark_misplaced(at) | mark_misplaced(at + 16) | mark_misplaced(at + 32) |
+                       mark_misplaced(at + 48)))
+            break;
+    while (at > text.ptr && !starts_char(*--at)) continue;
+    return str_between(at, str_end(text));
+}
+
 size_t text_valid_length(Str text) {
+    bool has_tried_blocks = false;
     for (Str rest = skip_ascii(text); rest.len;) {
         size_t valid = text.len - rest.len;
+        if (valid >= 3 && rest.len >= 64 && !has_tried_blocks) {
+            rest = skip_valid_blocks(rest);
+            has_tried_blocks = true;
+            continue;
+        }
         if (text_take_char(&rest) >= TEXT_RAW_BYTE) return valid;
         if (rest.len && !(rest.ptr[0] & 0x80)) rest = skip_ascii(rest);
     }
@@ -39,10 +84,6 @@ size_t text_valid_length(Str text) {
 
 bool text_is_ascii(Str text) {
     return skip_ascii(text).len == 0;
-}
-
-static bool starts_char(char byte) {
-    return (byte & 0xC0) != 0x80;
 }
 
 size_t text_char_count(Str text) {

@@ -10,5 +10,9 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
     return text_input_bind(binding, &files->files, flow, err);
 }
 
-const ObjectType input_filein = {"filein", "Reads local files, one after another, as one flow.", attributes,
-                                 bind, .counts_first = true};
+const ObjectType input_filein = {"filein",
+                                 "Reads local files, one after another, as one flow.",
+                                 attributes,
+                                 bind,
+                                 .counts_first = true,
+                                 .handles_unicode = text_input_handles_unicode};
