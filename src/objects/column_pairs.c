@@ -9,17 +9,24 @@ static const char *find_separator(const Schema *schema, const char *entry) {
     return first;
 }
 
+void column_pair_split(const Schema *schema, const char *entry, Arena *arena, const char **name,
+                       const char **value) {
+    const char *separator = find_separator(schema, entry);
+    const Str rest = str_trim_white(str_of(separator + (*separator != '\0')));
+    *name = arena_copy(arena, str_trim_white(str_between(entry, separator))).ptr;
+    *value = rest.len ? arena_copy(arena, rest).ptr : NULL;
+}
+
 Status column_pairs_read(const Binding *binding, const char *attribute, ColumnPairs *pairs, Error *err) {
     Arena *arena = &binding->task->arena;
     const Names entries = settings_strings(binding->settings, attribute);
     *pairs = (ColumnPairs){0};
     for (size_t i = 0; i < entries.count; i++) {
-        const char *entry = entries.items[i], *separator = find_separator(&binding->input->schema, entry);
-        const Str name = arena_copy(arena, str_trim_white(str_between(entry, separator)));
-        const Str value = str_trim_white(str_of(separator + (*separator != '\0')));
-        ColumnPair pair = {.value = value.len ? arena_copy(arena, value).ptr : NULL};
+        const char *name;
+        ColumnPair pair;
+        column_pair_split(&binding->input->schema, entries.items[i], arena, &name, &pair.value);
         TRY(settings_blame(binding->settings, attribute,
-                           flow_find_column(binding->input, name.ptr, &pair.column, err), err));
+                           flow_find_column(binding->input, name, &pair.column, err), err));
         LIST_PUSH(arena, *pairs, pair);
     }
     return OK;

@@ -11,8 +11,10 @@ typedef struct {
 
 typedef LIST(ColumnPair) ColumnPairs;
 
-/* An entry parts at the leftmost ':' or '=' that has a column's name before it, unless all of it is one.
- * The columns are those of binding->input. */
+/* An entry parts at the leftmost ':' or '=' that has a column's name before it, unless all of it is one. */
+void column_pair_split(const Schema *schema, const char *entry, Arena *arena, const char **name,
+                       const char **value);
+/* The columns are those of binding->input. */
 MUST_USE Status column_pairs_read(const Binding *binding, const char *attribute, ColumnPairs *pairs,
                                   Error *err);
 /* The same where every entry needs its second half, which `noun` names. */

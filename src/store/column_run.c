@@ -252,9 +252,19 @@ bool run_view_pack_numerals(RunView view, DecimalMark mark, Evidence *evidence, 
     int64_t *units = ARENA_ARRAY(arena, int64_t, view.row_count);
     uint32_t *styles = ARENA_ARRAY(arena, uint32_t, view.row_count);
     const char *text = view.text.ptr;
-    for (size_t row = 0; row < view.row_count; text += view.lengths[row++])
-        if (!numeral_read((Str){text, view.lengths[row]}, mark, &units[row], &styles[row], evidence))
+    uint32_t short_scales = 0;
+    for (size_t row = 0; row < view.row_count; text += view.lengths[row++]) {
+        const Str cell = {text, view.lengths[row]};
+        Number number;
+        if (LIKELY(numeral_read_short(cell, mark, &number))) {
+            units[row] = number.units;
+            styles[row] = (uint32_t)number.scale;
+            short_scales |= 1U << number.scale;
+        } else if (!numeral_read(cell, mark, &units[row], &styles[row], evidence)) {
             return false;
+        }
+    }
+    evidence->point_scales |= short_scales;
     pack_deltas(packed, units, view.row_count);
     pack_runs(packed, styles, view.row_count, STYLE_BITS);
     return true;

@@ -36,7 +36,7 @@ static bool read_numeral(Str cell, DecimalMark mark, int64_t *units, uint32_t *s
     return decimals && decimals <= MOST_DECIMALS && is_decimal_mark(found, decimals, cell, mark);
 }
 
-bool numeral_read_slowly(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence) {
+bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence) {
     if (!cell.len || cell_is_unknown(cell)) {
         *units = 0;
         *style = cell.len ? STYLE_UNKNOWN : STYLE_NULL;
@@ -112,11 +112,14 @@ static Status inspect_batch(Flow *self, Batch *batch, Error *err) {
         if (evidence->has_text) continue;
         const DecimalMark mark = flow_field(self->input, detector->columns.items[i])->notation->mark;
         const Str *cells = batch_text(batch, detector->columns.items[i]);
-        int64_t units;
-        uint32_t style;
-        for (size_t row = 0;
-             row < batch->row_count && numeral_read(cells[row], mark, &units, &style, evidence);)
-            row++;
+        for (size_t row = 0; row < batch->row_count; row++) {
+            Number number;
+            uint32_t style;
+            if (numeral_read_short(cells[row], mark, &number))
+                evidence->point_scales |= 1U << number.scale;
+            else if (!numeral_read(cells[row], mark, &number.units, &style, evidence))
+                break;
+        }
     }
     return OK;
 }

@@ -26,24 +26,16 @@ typedef struct {
     bool has_text, exceeds_fixed100, exceeds_double;
 } Evidence;
 
-bool numeral_read_slowly(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence);
-
 /* Takes a padded cell, which may be null or unknown. False if it is text. */
-static ALWAYS_INLINE bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style,
-                                       Evidence *evidence) {
-    Number number;
+bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence);
+
+/* The common case: a short numeral whose style is just its scale, and which is evidence of nothing else. */
+static ALWAYS_INLINE bool numeral_read_short(Str cell, DecimalMark mark, Number *number) {
+    if (mark >= MARK_COMMA || !number_read_short(cell, number)) return false;
     const char *digits = cell.ptr + (cell.ptr[0] == '-');
-    if (LIKELY(mark < MARK_COMMA && number_read_short(cell, &number))) {
-        const bool starts_plainly =
-            (digits[0] > '0') | ((digits[0] == '0') & (digits[1] == '.') & (number.units != 0));
-        if (LIKELY(starts_plainly & (str_end(cell)[-1] != '.'))) {
-            *units = number.units;
-            *style = (uint32_t)number.scale;
-            evidence->point_scales |= 1U << number.scale;
-            return true;
-        }
-    }
-    return numeral_read_slowly(cell, mark, units, style, evidence);
+    const bool starts_plainly =
+        (digits[0] > '0') | ((digits[0] == '0') & (digits[1] == '.') & (number->units != 0));
+    return starts_plainly & (str_end(cell)[-1] != '.');
 }
 
 /* Takes a style that is neither null nor unknown. */

@@ -16,23 +16,25 @@ typedef struct Group {
     struct Group *next_spare;
 } Group;
 
-/* One column of a row group, ready but for its turn. */
+/* One column of a row group. */
 typedef struct {
     EncodedChunk chunk; /* with numerals, only the bytes */
     bool is_numerals;
-    SpillExtent spilled; /* where the bytes are, if its len is not 0 */
 } Part;
 
+/* A row group that is ready but for its turn. */
 typedef struct {
-    size_t row_count;
+    size_t row_count, size_bytes;
     Part *parts;
-} HeldGroup;
+    char *bytes; /* those of all the parts, padded; NULL once they are spilled or written */
+    SpillExtent spilled;
+} EncodedGroup;
 
 /* What a worker keeps from one row group to the next. */
 typedef struct {
     ChunkEncoder encoder;
-    Buffer numerals;
-    Arena scratch, held, held_bytes;
+    Buffer bytes; /* of the group in hand */
+    Arena scratch, held;
     Evidence *evidence;
     uint64_t *unknown_counts;
 } Bench;
@@ -55,7 +57,7 @@ typedef struct {
     size_t written_count;
     bool has_failed;
     Group *spare;
-    LIST(HeldGroup) held;
+    LIST(EncodedGroup) held;
     Arena arena;
 } Writer;
 
@@ -69,7 +71,7 @@ static Group *group_new(Writer *writer) {
         group->runs = ARENA_ZEROED(&writer->arena, ColumnRun, writer->width);
     }
     *group = (Group){.number = writer->group_count++, .runs = group->runs};
-    LIST_PUSH(&writer->arena, writer->held, (HeldGroup){0});
+    LIST_PUSH(&writer->arena, writer->held, (EncodedGroup){0});
     pthread_mutex_unlock(&writer->lock);
     return group;
 }
@@ -86,21 +88,37 @@ static EncodedChunk encode(const Writer *writer, Bench *bench, RunView view, siz
                            Arena *arena) {
     const ChunkValues values = run_view_to_chunk(view, writer->table.columns[column].type.type,
                                                  &bench->scratch, &bench->unknown_counts[column]);
-    return chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, arena);
+    const EncodedChunk chunk =
+        chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, arena);
+    arena_reset(&bench->scratch);
+    return chunk;
 }
 
-/* The part's bytes last until the next call. */
-static Part make_part(const Writer *writer, Bench *bench, const Group *group, size_t i, Arena *arena) {
-    const TableColumn *column = &writer->table.columns[i];
-    const RunView view = column_run_view(&group->runs[i], column->type.type, group->row_count);
-    const DecimalMark mark = flow_field(writer->table.rows, column->source)->notation->mark;
-    arena_reset(&bench->scratch);
-    bench->numerals.len = 0;
-    if (type_is_undecided(column->type.type) &&
-        run_view_pack_numerals(view, mark, &bench->evidence[i], &bench->scratch, &bench->numerals))
-        return (Part){.chunk.bytes = buffer_text(&bench->numerals), .is_numerals = true};
-    arena_reset(&bench->scratch);
-    return (Part){encode(writer, bench, view, group->number, i, arena)};
+/* The parts go in the arena, and their bytes in bench->bytes. */
+static Part *make_parts(const Writer *writer, Bench *bench, const Group *group, Arena *arena) {
+    Part *parts = ARENA_ZEROED(arena, Part, writer->width);
+    bench->bytes.len = 0;
+    for (size_t i = 0; i < writer->width; i++) {
+        const TableColumn *column = &writer->table.columns[i];
+        const RunView view = column_run_view(&group->runs[i], column->type.type, group->row_count);
+        const DecimalMark mark = flow_field(writer->table.rows, column->source)->notation->mark;
+        const size_t start = bench->bytes.len;
+        parts[i].is_numerals =
+            type_is_undecided(column->type.type) &&
+            run_view_pack_numerals(view, mark, &bench->evidence[i], &bench->scratch, &bench->bytes);
+        arena_reset(&bench->scratch);
+        if (!parts[i].is_numerals) {
+            parts[i].chunk = encode(writer, bench, view, group->number, i, arena);
+            buffer_add(&bench->bytes, parts[i].chunk.bytes);
+        }
+        parts[i].chunk.bytes.len = bench->bytes.len - start;
+    }
+    return parts;
+}
+
+static void point_parts_at(const Writer *writer, Part *parts, const char *bytes) {
+    for (size_t i = 0; i < writer->width; bytes += parts[i++].chunk.bytes.len)
+        parts[i].chunk.bytes.ptr = bytes;
 }
 
 static Status write_parts(const Writer *writer, size_t group, const Part *parts, Error *err) {
@@ -112,11 +130,9 @@ static Status write_parts(const Writer *writer, size_t group, const Part *parts,
 /* The groups before this one are with workers that wait for nothing else, so the wait ends. */
 static Status write_group(Writer *writer, const Group *group, Worker *worker, Error *err) {
     const ArenaMark mark = arena_mark(&worker->arena);
-    Part *parts = ARENA_ARRAY(&worker->arena, Part, writer->width);
-    for (size_t i = 0; i < writer->width; i++) {
-        parts[i] = make_part(writer, writer->benches[worker->index], group, i, &worker->arena);
-        parts[i].chunk.bytes = arena_copy(&worker->arena, parts[i].chunk.bytes);
-    }
+    Bench *bench = writer->benches[worker->index];
+    Part *parts = make_parts(writer, bench, group, &worker->arena);
+    point_parts_at(writer, parts, bench->bytes.data);
     pthread_mutex_lock(&writer->lock);
     while (writer->written_count != group->number) pthread_cond_wait(&writer->group_written, &writer->lock);
     const bool has_failed = writer->has_failed;
@@ -134,19 +150,16 @@ static Status write_group(Writer *writer, const Group *group, Worker *worker, Er
 
 static Status hold_group(Writer *writer, const Group *group, Worker *worker, Error *err) {
     Bench *bench = writer->benches[worker->index];
-    Part *parts = ARENA_ARRAY(&bench->held, Part, writer->width);
-    for (size_t i = 0; i < writer->width; i++) {
-        parts[i] = make_part(writer, bench, group, i, &bench->held);
-        Str *bytes = &parts[i].chunk.bytes;
-        /* Every worker may yet need room for a group. */
-        if (task_is_short_of_memory(writer->flow.task, bytes->len + writer->flow.task->session->thread_count *
-                                                                        group->size_bytes))
-            TRY(spill_file_write(&writer->spill, *bytes, &parts[i].spilled, err));
-        else
-            *bytes = arena_copy(&bench->held_bytes, *bytes);
-    }
+    const Task *task = writer->flow.task;
+    EncodedGroup held = {group->row_count, .parts = make_parts(writer, bench, group, &bench->held)};
+    held.size_bytes = bench->bytes.len + PADDING;
+    /* Every worker may yet need room for a group. */
+    if (task_is_short_of_memory(task, held.size_bytes + task->session->thread_count * group->size_bytes))
+        TRY(spill_file_write(&writer->spill, buffer_text(&bench->bytes), &held.spilled, err));
+    else
+        held.bytes = memcpy(memory_alloc(held.size_bytes), bench->bytes.data, bench->bytes.len);
     pthread_mutex_lock(&writer->lock);
-    writer->held.items[group->number] = (HeldGroup){group->row_count, parts};
+    writer->held.items[group->number] = held;
     pthread_mutex_unlock(&writer->lock);
     return OK;
 }
@@ -212,18 +225,15 @@ static Status take_batch(Flow *self, Batch *batch, Error *err) {
 static Status write_held_group(void *context, Worker *worker, size_t number, Error *err) {
     Writer *writer = context;
     Bench *bench = writer->benches[worker->index];
-    const HeldGroup *group = &writer->held.items[number];
+    EncodedGroup *group = &writer->held.items[number];
+    char *bytes = group->bytes ? group->bytes : arena_alloc(&worker->arena, group->spilled.len);
+    if (!group->bytes) TRY(spill_file_read(&writer->spill, group->spilled, bytes, err));
+    point_parts_at(writer, group->parts, bytes);
     for (size_t i = 0; i < writer->width; i++) {
         Part *part = &group->parts[i];
-        if (part->spilled.len) {
-            char *bytes = arena_alloc(&worker->arena, part->spilled.len);
-            TRY(spill_file_read(&writer->spill, part->spilled, bytes, err));
-            part->chunk.bytes.ptr = bytes;
-        }
         if (!part->is_numerals) continue;
         const TableColumn *column = &writer->table.columns[i];
         RunView view;
-        arena_reset(&bench->scratch);
         TRY(run_view_of_numerals(part->chunk.bytes, group->row_count, column->name, &column->type,
                                  &bench->scratch, &view, err));
         part->chunk = encode(writer, bench, view, number, i, &worker->arena);
@@ -232,6 +242,8 @@ static Status write_held_group(void *context, Worker *worker, size_t number, Err
     TRY(turn_enter(&writer->turn, worker));
     TRY(write_parts(writer, number, group->parts, err));
     turn_leave(&writer->turn, worker, false);
+    memory_free(group->bytes, group->size_bytes);
+    group->bytes = NULL;
     return OK;
 }
 
@@ -266,11 +278,12 @@ static void writer_free(Writer *writer) {
     for (size_t i = 0; i < writer->flow.task->session->thread_count; i++) {
         Bench *bench = writer->benches[i];
         chunk_encoder_free(&bench->encoder);
-        buffer_free(&bench->numerals);
+        buffer_free(&bench->bytes);
         arena_free(&bench->scratch);
         arena_free(&bench->held);
-        arena_free(&bench->held_bytes);
     }
+    for (size_t i = 0; i < writer->held.count; i++)
+        memory_free(writer->held.items[i].bytes, writer->held.items[i].size_bytes);
     spill_file_close(&writer->spill);
     arena_free(&writer->arena);
 }

@@ -34,7 +34,7 @@ static void add_page(Draft *draft, PageHeader header) {
     encoder->packed.len = 0;
     if (is_first || metadata->codec == CODEC_ZSTD)
         codecs_compress(&encoder->codecs, is_always ? USUAL_LEVEL : QUICK_LEVEL, full, &encoder->packed);
-    if (is_first && (is_always || encoder->packed.len * 3 < full.len * 2)) metadata->codec = CODEC_ZSTD;
+    if (is_first && (is_always || encoder->packed.len * 2 < full.len)) metadata->codec = CODEC_ZSTD;
     const Str body = metadata->codec == CODEC_ZSTD ? buffer_text(&encoder->packed) : full;
 
     header.uncompressed_page_size = (int64_t)full.len;
@@ -63,6 +63,14 @@ static void add_dictionary_page(Draft *draft) {
     draft->chunk.metadata.data_page_offset = (int64_t)draft->encoder->chunk.len;
 }
 
+static Str marks_of(const uint8_t *states, size_t row_count, Arena *arena) {
+    const size_t len = (row_count + MARKS_PER_BYTE - 1) / MARKS_PER_BYTE;
+    uint8_t *bits = arena_zeroed(arena, len);
+    for (size_t row = 0; row < row_count; row++)
+        bits[row / MARKS_PER_BYTE] |= (uint8_t)((states[row] == ROW_MARKED_NULL) << row % MARKS_PER_BYTE);
+    return (Str){(const char *)bits, len};
+}
+
 /* Says which rows have a value, and returns their count. */
 static size_t add_levels(const Draft *draft, size_t row_count, Str *marks) {
     const ChunkValues *values = draft->values;
@@ -78,12 +86,7 @@ static size_t add_levels(const Draft *draft, size_t row_count, Str *marks) {
         uint32_t *levels = ARENA_ARRAY(draft->arena, uint32_t, row_count);
         for (size_t row = 0; row < row_count; row++) value_count += levels[row] = states[row] == ROW_PRESENT;
         pack_runs(page, levels, row_count, 1);
-        if (memchr(states, ROW_MARKED_NULL, row_count)) {
-            uint8_t *bits = arena_zeroed(draft->arena, (row_count + 7) / 8);
-            for (size_t row = 0; row < row_count; row++)
-                bits[row / 8] |= (uint8_t)((states[row] == ROW_MARKED_NULL) << row % 8);
-            *marks = (Str){(const char *)bits, (row_count + 7) / 8};
-        }
+        if (memchr(states, ROW_MARKED_NULL, row_count)) *marks = marks_of(states, row_count, draft->arena);
     }
     store32(page->data, (uint32_t)(page->len - sizeof(uint32_t)));
     return value_count;

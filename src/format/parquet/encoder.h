@@ -24,7 +24,7 @@ typedef struct {
 } ChunkValues;
 
 typedef enum {
-    COMPRESS_IF_WORTHWHILE, /* quickly, and only a chunk whose first page shrinks by a third */
+    COMPRESS_IF_WORTHWHILE, /* quickly, and only a chunk whose first page shrinks by half */
     COMPRESS_ALWAYS,
 } Compression;
 

@@ -127,25 +127,31 @@ static const ThriftShape page_location = SHAPE(
 const ThriftShape offset_index_shape = SHAPE(FIELD(1, page_locations, STRUCT, REQUIRED_LIST, &page_location));
 #undef Self
 
+#define SEAL_BYTES 8
 /* The seal, and the byte that ends the structure. */
-#define SEAL_TAIL_BYTES (sizeof(uint32_t) + 1)
+#define SEAL_TAIL_BYTES (SEAL_BYTES + 1)
 
 uint32_t parquet_crc(uint32_t crc, Str bytes) {
     return crc32_gzip_refl(crc, (const unsigned char *)bytes.ptr, bytes.len);
 }
 
-static uint32_t seal_of(Str bytes, PagePlace place) {
-    return parquet_crc(parquet_crc(0, (Str){(const char *)&place, sizeof place}),
-                       (Str){bytes.ptr, bytes.len - SEAL_TAIL_BYTES});
+/* Eight hexadecimal digits, as they lie in memory. */
+static uint64_t seal_of(Str bytes, PagePlace place) {
+    uint32_t crc = parquet_crc(parquet_crc(0, (Str){(const char *)&place, sizeof place}),
+                               (Str){bytes.ptr, bytes.len - SEAL_TAIL_BYTES});
+    uint64_t digits = 0;
+    for (int i = 0; i < SEAL_BYTES; i++, crc >>= 4)
+        digits = digits << 8 | (uint8_t) "0123456789abcdef"[crc & 15];
+    return digits;
 }
 
 void seal_write(Buffer *out, const ThriftShape *shape, const void *structure, PagePlace place) {
     size_t start = out->len;
     thrift_write(out, shape, structure);
-    store32(out->data + out->len - SEAL_TAIL_BYTES, seal_of(str_skip(buffer_text(out), start), place));
+    store64(out->data + out->len - SEAL_TAIL_BYTES, seal_of(str_skip(buffer_text(out), start), place));
 }
 
 bool seal_is_intact(Str bytes, Str seal, PagePlace place) {
-    return seal.len == sizeof(uint32_t) && seal.ptr + SEAL_TAIL_BYTES == str_end(bytes) &&
-           !str_end(bytes)[-1] && load32(seal.ptr) == seal_of(bytes, place);
+    return seal.len == SEAL_BYTES && seal.ptr + SEAL_TAIL_BYTES == str_end(bytes) && !str_end(bytes)[-1] &&
+           load64(seal.ptr) == seal_of(bytes, place);
 }

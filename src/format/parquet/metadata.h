@@ -1,7 +1,8 @@
 /* The parts of Parquet's parquet.thrift that we read or write, under its own field names, and our seals.
  *
  * Parquet's checksums cover only the bodies of pages. A seal is one more field, which other readers skip, at
- * the end of the footer and of each page header: a CRC-32 of all the bytes before it. */
+ * the end of the footer and of each page header: a CRC-32 of all the bytes before it. Our fields hold only
+ * ASCII, because the Thrift library of several readers checks that the bytes which it skips are UTF-8. */
 #pragma once
 
 #include "format/parquet/thrift.h"
@@ -178,7 +179,8 @@ typedef struct {
 } PagePlace;
 
 #define FOOTER_PLACE ((PagePlace){0})
-#define BLANK_SEAL STR("\0\0\0\0")
+#define BLANK_SEAL STR("00000000")
+#define MARKS_PER_BYTE 7
 
 uint32_t parquet_crc(uint32_t crc, Str bytes);
 /* Writes a structure whose seal is BLANK_SEAL, and fills that in. */

@@ -253,8 +253,8 @@ static void apply_marks(Page *page, const char *marks, Str marked_cell, Arena *a
     const size_t count = page->facts.row_count;
     Str *cells = ARENA_ARRAY(arena, Str, count);
     memcpy(cells, column_text(&page->rows, count, arena), count * sizeof *cells);
-    for (size_t row = 0; row < MIN(count, page->marks_bytes * 8); row++)
-        if (marks[row / 8] >> row % 8 & 1) cells[row] = marked_cell;
+    for (size_t row = 0; row < MIN(count, page->marks_bytes * MARKS_PER_BYTE); row++)
+        if (marks[row / MARKS_PER_BYTE] >> row % MARKS_PER_BYTE & 1) cells[row] = marked_cell;
     page->rows = column_of(COLUMN_TEXT, cells);
 }
 

@@ -1,0 +1,157 @@
+/* What a script cannot see of a cBase: which rows a scan reads, unknowns, and tables within tables. */
+#include "check.h"
+#include "flow/table.h"
+#include "format/parquet/packing.h"
+#include "format/parquet/writer.h"
+#include "store/cbase.h"
+#include "store/typed_text.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#define GROUP_ROWS ((size_t)1 << 17)
+#define ROWS (2 * GROUP_ROWS + 1000)
+#define MUST(call) CHECK((call) == OK, "%s", err.message)
+
+enum { NUMBER, NAME, PATCHY, WIDTH };
+
+static Error err;
+static Session session = {.thread_count = 2, .memory_limit_bytes = 1024 * MIB, .morsel_bytes = 256 * KIB};
+static Task task;
+static char path[] = "/tmp/penstock-cbase-XXXXXX";
+
+static void test_packing(void) {
+    static int64_t words[1500 + UNPACK_SURPLUS], words_back[COUNT_OF(words)];
+    static uint32_t codes[COUNT_OF(words)], codes_back[COUNT_OF(words)];
+    for (int round = 0; round < 650; round++) {
+        const int width = round % 65, code_width = MIN(width, 32);
+        const size_t count = 1 + random_below(1500), run = 1 + random_below(round % 2 ? 100 : 1);
+        for (size_t i = 0; i < count; i++) {
+            words[i] = i % run ? words[i - 1] : width ? (int64_t)(random_bits() >> (64 - width)) : 0;
+            codes[i] = (uint32_t)words[i];
+        }
+        Buffer packed = {0};
+        pack_deltas(&packed, words, count);
+        pack_runs(&packed, codes, count, code_width);
+        Wire wire = {buffer_text(&packed)};
+        unpack_deltas(&wire, words_back, count);
+        unpack_runs(&wire, codes_back, count, code_width);
+        CHECK(!wire.is_broken && !wire.rest.len, "round %d", round);
+        CHECK(memcmp(words, words_back, count * sizeof *words) == 0, "deltas, round %d", round);
+        CHECK(memcmp(codes, codes_back, count * sizeof *codes) == 0, "runs, round %d", round);
+        buffer_free(&packed);
+    }
+}
+
+static void test_doubles_read_back(void) {
+    for (int round = 0; round < 20000; round++) {
+        const uint64_t bits = random_bits();
+        double real = (double)random_below(1000000) / pow(10, (double)random_below(12));
+        if (round % 2) memcpy(&real, &bits, sizeof real);
+        const Str cell = cell_of_double(real, &task.arena);
+        CHECK(isnan(real) || cell_to_double(cell) == real, "%a became %.*s", real, STR_SHOWN(cell));
+    }
+}
+
+/* Only the second row group has nulls and unknowns. */
+static Str cell_at(size_t row, size_t column) {
+    if (column == PATCHY && row / GROUP_ROWS == 1 && row % 5 < 2) return row % 5 ? CELL_UNKNOWN : STR_BLANK;
+    return str_of(arena_printf(&task.arena, column == NAME ? "group %zu" : "%zu",
+                               column == NAME ? row / GROUP_ROWS : row));
+}
+
+static TypedFlow rows_new(size_t count) {
+    Table table = {count, WIDTH};
+    for (size_t i = 0; i < count * WIDTH; i++)
+        LIST_PUSH(&task.arena, table.cells, cell_at(i / WIDTH, i % WIDTH));
+    TypedFlow rows = {table_flow_new(&task, "rows", table), ARENA_ZEROED(&task.arena, ColumnType, WIDTH)};
+    for (size_t i = 0; i < WIDTH; i++)
+        flow_add_column(rows.flow, arena_printf(&task.arena, "c%zu", i), MARK_POINT);
+    flow_need_all(rows.flow);
+    rows.types[NUMBER].type = DATA_INTEGER;
+    rows.types[PATCHY].type = DATA_UNDECIDED;
+    return rows;
+}
+
+static void start(ByteSink *sink, ParquetWriter *file) {
+    MUST(parquet_writer_open(file, sink, WIDTH, task_new_arena(&task), task_new_buffer(&task), &err));
+}
+
+static void finish(ParquetWriter *file, size_t count, CbaseTarget target) {
+    const TypedFlow rows = rows_new(count);
+    MUST(cbase_store(rows.flow, rows, flow_needed_columns(rows.flow), target, file, &err));
+}
+
+/* Checks every row that the scan gives, and returns their numbers. */
+static Indexes scan_rows(const Cbase *cbase, CbaseScan scan) {
+    Flow *flow = cbase_scan(cbase, "scan", scan).flow;
+    Table table;
+    Indexes rows = {0};
+    flow_need_all(flow);
+    MUST(table_read(flow, flow_needed_columns(flow), SIZE_MAX, &table, &err));
+    for (size_t i = 0; i < table.row_count; i++) {
+        const size_t row = strtoul(table_cell(&table, i, NUMBER).ptr, NULL, 10);
+        for (size_t column = NAME; column < WIDTH; column++)
+            CHECK(str_equal(table_cell(&table, i, column), cell_at(row, column)), "row %zu", row);
+        LIST_PUSH(&task.arena, rows, row);
+    }
+    return rows;
+}
+
+static void check_bound(const Cbase *cbase, CbaseBound bound, size_t first, size_t count) {
+    const Indexes rows = scan_rows(cbase, (CbaseScan){.bounds = {&bound, 1, 1}});
+    CHECK(rows.count == count && (!count || rows.items[0] == first), "%zu rows, not %zu from %zu", rows.count,
+          count, first);
+}
+
+static void test_scans(void) {
+    BufferSink bytes = buffer_sink("bytes");
+    ParquetWriter outer, inner;
+    start(&bytes.sink, &outer);
+    const uint64_t inner_start = outer.size_bytes;
+    start(&outer.sink, &inner);
+    finish(&inner, 100, (CbaseTarget){.page_rows = 7});
+    finish(&outer, ROWS, (CbaseTarget){0});
+    const int fd = mkstemp(path);
+    CHECK(fd >= 0 && write(fd, bytes.bytes.data, bytes.bytes.len) == (ssize_t)bytes.bytes.len, "%s", path);
+    buffer_free(&bytes.bytes);
+
+    Cbase *cbase, *embedded;
+    MUST(cbase_open(&task, path, "test", &cbase, &err));
+    CHECK(cbase->types[PATCHY].type == DATA_INTEGER && cbase->has_nulls[PATCHY] &&
+              cbase->has_unknowns[PATCHY],
+          "patchy");
+    CHECK(!cbase->has_nulls[NAME] && !cbase->has_unknowns[NUMBER], "whole");
+
+    Str names[] = {STR("group"), STR("group 2"), STR("zoo")};
+    check_bound(cbase, (CbaseBound){NUMBER, STR("262144")}, 2 * GROUP_ROWS, 1000);
+    check_bound(cbase, (CbaseBound){NUMBER, STR("262143")}, GROUP_ROWS, GROUP_ROWS + 1000);
+    check_bound(cbase, (CbaseBound){NUMBER, .greatest = STR("-0.5")}, 0, 0);
+    check_bound(cbase, (CbaseBound){NAME, .values = {names, 3, 3}}, 2 * GROUP_ROWS, 1000);
+    check_bound(cbase, (CbaseBound){PATCHY, STR("900000"), .accepts_null = true}, GROUP_ROWS, GROUP_ROWS);
+
+    RowRange ranges[] = {{5, 1}, {90000, 2}, {GROUP_ROWS - 1, 2}, {ROWS - 1, 50}};
+    const size_t wanted[] = {5, 90000, 90001, GROUP_ROWS - 1, GROUP_ROWS, ROWS - 1};
+    Indexes rows = scan_rows(cbase, (CbaseScan){.ranges = {ranges, 4, 4}});
+    CHECK(rows.count == COUNT_OF(wanted) && memcmp(rows.items, wanted, sizeof wanted) == 0, "ranges");
+
+    MUST(cbase_open_embedded(cbase, inner_start, inner.size_bytes, &embedded, &err));
+    rows = scan_rows(embedded, (CbaseScan){.ranges = {&(RowRange){40, 30}, 1, 1}});
+    CHECK(embedded->row_count == 100 && rows.count == 30 && rows.items[0] == 40, "embedded");
+
+    Table table;
+    CHECK(ftruncate(fd, 0) == 0 && write(fd, "PAR1", 4) == 4 && close(fd) == 0, "%s", path);
+    CHECK(table_read(cbase_scan(cbase, "scan", (CbaseScan){0}).flow, (Indexes){0}, SIZE_MAX, &table, &err) ==
+              FAILED,
+          "a file that has changed was read");
+    unlink(path);
+}
+
+int main(void) {
+    task_init(&task, &session, "test");
+    test_packing();
+    test_doubles_read_back();
+    test_scans();
+    task_free(&task);
+    return 0;
+}
