@@ -8,6 +8,7 @@ import unittest
 from ftp_server import PASSWORD, USER, FtpServer
 from harness import MODES, ProgramTest, penstock, whole_script
 from secure_servers import HttpsServer, SftpServer, make_certificate, make_ssh_key
+from test_dbf import table as dbf_table
 
 ROWS = "n,text\n" + "".join(f'{n},"line {n}\nand more"\n' for n in range(40000))
 SMALL = "n,text\n1,a\n2,b\n"
@@ -163,6 +164,20 @@ class FtpInput(RemoteTest):
         self.assertEqual(self.server.commands("TYPE"), ["TYPE I", "TYPE A"])
         self.assertEqual(self.fetch(f'url = "{self.url}/wide.csv", mode = "ascii"'), SMALL)
 
+    def test_other_formats(self):
+        self.write("site/in/t.dbf", dbf_table([("NOTE", "M", 10)], [b"          1"] * 50000, 0x83))
+        self.write("site/a.jsonl", '{"n": 1}\n{"text": "\\u00e9"}\n')
+        self.write("site/fixed", "1a\n2b\n")
+        self.start_ftp()
+        table = f'url = "{self.url}/in/t.dbf", file_type = "dbf", mode = "ascii"'
+        self.assert_fetch_fails(table, "memo file t.dbt is missing")
+        self.write("site/in/T.DBT", bytes(512) + b"a\nb\x1a\x1a")
+        self.assertTrue(self.fetch(table) == "NOTE\n" + '"a\nb"\n' * 50000)
+        self.assertEqual(self.fetch(f'url = "{self.url}/a.jsonl", file_type = "jsonl"'), "n,text\n1,\n,é\n")
+        layout = """object 'DICT' "d" { type = "fixed", columns = { { name = "n", start = 1, length = 1 },
+                                                                    { name = "text", start = 2, length = 1 } } };"""
+        self.assertEqual(self.fetch(f'url = "{self.url}/fixed", dictobj = "d"', layout), SMALL)
+
     def test_names_follow_the_encoding(self):
         self.write(os.fsdecode("site/été/CAFÉ.csv".encode("latin-1")), "n\né\n".encode("latin-1"))
         self.write("site/année.csv", "n\né\n".encode("latin-1"))
@@ -302,9 +317,11 @@ class FtpDelivery(RemoteTest):
         self.assertIn("it is a directory", self.deliver(f"{self.url}/x/y", status=1))
         self.assert_site_holds({"x/y/a.csv": SMALL})
 
-    def test_the_name_chooses_compression(self):
+    def test_the_name_chooses_compression_and_is_reported_without_the_password(self):
         self.start_ftp()
-        self.deliver(f"{self.url}/a.csv.gz")
+        self.deliver(f"{self.url}/a.csv.gz", 'reportfile = "report.txt"')
+        self.assertEqual(self.read("report.txt"),
+                         f"Filename\tRecord Count\n{self.url.replace(PASSWORD, '****')}/a.csv.gz\t2\n")
         self.assertEqual(gzip.decompress((self.site / "a.csv.gz").read_bytes()).decode(), SMALL)
 
 

@@ -48,4 +48,7 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
 
 const ObjectType input_ftp = {"ftp",
                               "Reads files on an FTP, SFTP or HTTPS server, one after another, as one flow.",
-                              attributes, bind, .counts_first = true};
+                              attributes,
+                              bind,
+                              .counts_first = true,
+                              .handles_unicode = text_input_handles_unicode};
