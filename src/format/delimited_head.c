@@ -2,84 +2,12 @@
  * and which delimiter is in use. It goes by the header and the 100 rows after it, and where two readings fit
  * equally well it refuses to choose. */
 #include "base/log.h"
-#include "format/delimited.h"
+#include "format/delimited_sample.h"
 #include "format/scan.h"
 #include "value/text.h"
 
 #define MOST_TITLE_LINES 20
 #define FIRST_PEEK_BYTES (32 * KIB)
-
-typedef struct {
-    const DelimitedFormat *format;
-    Str text;
-    bool at_end;
-    bool is_too_short; /* some reading needed more text */
-    Arena *arena;
-} Sample;
-
-typedef struct {
-    Record record;
-    LIST(Str) fields;
-    size_t filled_count; /* fields that are not blank */
-} Row;
-
-/* One way to read the top of the file. */
-typedef struct {
-    Dialect dialect;
-    Row header; /* has no fields if the file has none */
-    size_t width, data_start, title_count;
-    size_t row_count, fit_count, sample_bytes;
-    size_t blank_surplus;
-    size_t first_width; /* of the first row */
-} Guess;
-
-static bool read_row(Sample *sample, const Dialect *dialect, size_t from, Row *row) {
-    Offsets ends = {0};
-    *row = (Row){.record =
-                     dialect_split_record(dialect, sample->text, from, sample->at_end, &ends, sample->arena)};
-    if (row->record.state == RECORD_NONE) {
-        sample->is_too_short |= !sample->at_end;
-        return false;
-    }
-    for (size_t i = 0; i < row->record.field_count; i++) {
-        LIST_PUSH(sample->arena, row->fields,
-                  dialect_field(dialect, sample->text.ptr, ends.items, i, sample->arena));
-        row->filled_count += row->fields.items[i].len > 0;
-    }
-    return true;
-}
-
-static bool read_filled_row(Sample *sample, const Dialect *dialect, size_t from, Row *row) {
-    for (; read_row(sample, dialect, from, row); from = row->record.next)
-        if (row->filled_count) return true;
-    *row = (Row){.record.next = sample->text.len};
-    return false;
-}
-
-static Str record_text(const Sample *sample, Record record) {
-    return (Str){sample->text.ptr + record.start, record.end - record.start};
-}
-
-static bool is_numeric(Str text) {
-    Wide value;
-    Reading reading = number_read_wide(text, NULL, &value);
-    return reading == READ_NUMBER || reading == READ_AMBIGUOUS;
-}
-
-static bool holds_only_names(const Row *row) {
-    for (size_t i = 0; i < row->fields.count; i++)
-        if (!row->fields.items[i].len || is_numeric(row->fields.items[i])) return false;
-    return row->fields.count >= 2;
-}
-
-static bool has_numbers_below(Sample *sample, const Dialect *dialect, const Row *header) {
-    Row row = *header;
-    for (size_t seen = 0; seen < SAMPLE_ROWS && read_filled_row(sample, dialect, row.record.next, &row);
-         seen++)
-        for (size_t i = 0; i < row.fields.count && row.fields.count >= header->fields.count; i++)
-            if (is_numeric(row.fields.items[i])) return true;
-    return false;
-}
 
 /* Lines of one field above a row of names are a title only if something else shows it, since they could be
  * the start of a file with one column. */
@@ -90,10 +18,11 @@ static void pass_title(Sample *sample, Guess *guess) {
     while (row.filled_count == 1 && count++ < MOST_TITLE_LINES) {
         size_t next = row.record.next;
         is_shown |= row.fields.count > 1;
-        if (!read_filled_row(sample, &guess->dialect, next, &row)) return;
+        if (!sample_read_filled_row(sample, &guess->dialect, next, &row)) return;
         if (row.filled_count > 1) is_shown |= row.record.start > next && !guess->dialect.newline.len;
     }
-    if (!count || !holds_only_names(&row) || !(is_shown || has_numbers_below(sample, &guess->dialect, &row)))
+    if (!count || !row_holds_only_names(&row) ||
+        !(is_shown || sample_has_numbers_below(sample, &guess->dialect, &row)))
         return;
     guess->header = row;
     guess->title_count = count;
@@ -101,7 +30,7 @@ static void pass_title(Sample *sample, Guess *guess) {
 
 static size_t blank_surplus_of(Sample *sample, const Guess *guess, Record record) {
     Row row;
-    if (record.field_count <= guess->width || !read_row(sample, &guess->dialect, record.start, &row))
+    if (record.field_count <= guess->width || !sample_read_row(sample, &guess->dialect, record.start, &row))
         return 0;
     for (size_t i = guess->width; i < row.fields.count; i++)
         if (row.fields.items[i].len) return 0;
@@ -118,7 +47,8 @@ static void measure_rows(Sample *sample, Guess *guess) {
             break;
         }
         from = record.next;
-        if (record.field_count == 1 && dialect_is_empty_line(record_text(sample, record)) && guess->width > 1)
+        if (record.field_count == 1 && dialect_is_empty_line(sample_text_of(sample, record)) &&
+            guess->width > 1)
             continue;
         if (guess->row_count++ == 0) {
             guess->first_width = record.field_count;
@@ -141,26 +71,11 @@ static Guess find_header(Sample *sample, Str delimiter, size_t from) {
                    .data_start = from};
     guess.dialect.delimiter = delimiter;
     if (format->dictionary && !format->ignores_header) return guess;
-    read_filled_row(sample, &guess.dialect, from, &guess.header);
+    sample_read_filled_row(sample, &guess.dialect, from, &guess.header);
     if (format->skipped_lines == NOT_STATED) pass_title(sample, &guess);
     if (!guess.width) guess.width = guess.header.fields.count;
     guess.data_start = guess.header.record.next;
     return guess;
-}
-
-/* Whether the line holds the delimiter outside any field that some delimiter would have quoted. */
-static bool holds_outside_quotes(Str line, char delimiter, bool ignores_quotes) {
-    bool is_inside = false, may_open = true;
-    for (size_t i = 0; i < line.len; i++) {
-        char c = line.ptr[i];
-        if (c == '"' && !ignores_quotes && (is_inside || may_open))
-            is_inside = !is_inside, may_open = true;
-        else if (!is_inside && c == delimiter)
-            return true;
-        else if (!is_inside && c != ' ')
-            may_open = is_one_of(c, DETECTED_DELIMITERS);
-    }
-    return false;
 }
 
 static int rank(const Guess *a, const Guess *b) {
@@ -177,8 +92,8 @@ static Guess detect_delimiter(Sample *sample, size_t from, char *rival) {
     for (const char *c = candidates; *c; c++) {
         if (!memchr(sample->text.ptr, *c, sample->text.len)) continue;
         Guess guess = find_header(sample, (Str){c, 1}, from);
-        if (guess.width < 2 ||
-            !holds_outside_quotes(record_text(sample, guess.header.record), *c, guess.dialect.ignores_quotes))
+        if (guess.width < 2 || !line_holds_outside_quotes(sample_text_of(sample, guess.header.record), *c,
+                                                          guess.dialect.ignores_quotes))
             continue;
         measure_rows(sample, &guess);
         if (*c == '\t' && !guess.title_count) return guess;
@@ -199,12 +114,13 @@ static size_t pass_preamble(Sample *sample, Str *delimiter) {
     size_t from = 0, skipped = format->skipped_lines == NOT_STATED ? 0 : format->skipped_lines;
     Row row;
     for (size_t i = 0; i < skipped; i++) {
-        if (!read_row(sample, &by_line, from, &row)) return sample->text.len;
+        if (!sample_read_row(sample, &by_line, from, &row)) return sample->text.len;
         from = row.record.next;
     }
-    if ((format->dictionary && !format->ignores_header) || !read_filled_row(sample, &by_line, from, &row))
+    if ((format->dictionary && !format->ignores_header) ||
+        !sample_read_filled_row(sample, &by_line, from, &row))
         return from;
-    Str line = record_text(sample, row.record);
+    Str line = sample_text_of(sample, row.record);
     if (line.len < 5 || !str_is_keyword((Str){line.ptr, 4}, "sep=")) return from;
     Str padding = str_skip(line, 4), stated = padding;
     text_take_char(&padding);
@@ -225,49 +141,13 @@ static Guess make_guess(Sample *sample, char *rival) {
     return guess;
 }
 
-static const char *shown_delimiter(Str delimiter, Arena *arena) {
-    return delimiter.ptr[0] == '\t' ? "\\t" : arena_copy(arena, delimiter).ptr;
-}
-
-/* Why the header may not be what the script's author expects. */
-static const char *likely_cause(const Sample *sample, const Guess *guess) {
-    Str line = record_text(sample, guess->header.record);
-    for (const char *c = DETECTED_DELIMITERS; *c && guess->header.fields.count == 1; c++)
-        if (*c != guess->dialect.delimiter.ptr[0] && holds_outside_quotes(line, *c, false))
-            return arena_printf(sample->arena, "The delimiter is probably wrong: try delimiter = \"%s\".",
-                                shown_delimiter((Str){c, 1}, sample->arena));
-    if (guess->header.filled_count == 1 || guess->first_width > guess->width)
-        return "If the first line is a title and not the header, state skip_lines; otherwise check the "
-               "delimiter and the spelling.";
-    for (size_t i = 0; i < guess->header.fields.count; i++)
-        if (is_numeric(guess->header.fields.items[i]))
-            return "The first line looks like data: the file may have no header.";
-    return NULL;
-}
-
-static Status explain_misfit(const Sample *sample, const Guess *guess, const FileHead *head, Error *err) {
-    error_set(err,
-              "no row at the top of %s fits its %s: with the delimiter \"%s\" that has %zu field%s, but the "
-              "first row has %zu. ",
-              head->name, sample->format->dictionary ? "dictionary" : "header",
-              shown_delimiter(guess->dialect.delimiter, sample->arena), guess->width, plural(guess->width),
-              guess->first_width);
-    if (head->header.hint)
-        error_append(err, "%s ", head->header.hint);
-    else
-        error_append(err, "Check the delimiter, and state skip_lines if there is a title. ");
-    error_append(err, guess->first_width < guess->width
-                          ? "ignore_line_end = \"true\" accepts short rows."
-                          : "ignore_extra_columns = \"true\" accepts long rows.");
-    return FAILED;
-}
-
 static Status name_columns(const Sample *sample, const Guess *guess, FileHead *head, Arena *arena,
                            Error *err) {
     Str lines = sample->text;
-    TRY(records_check_is_text(
-        head, guess->header.fields.count ? record_text(sample, guess->header.record) : str_take_line(&lines),
-        err));
+    TRY(records_check_is_text(head,
+                              guess->header.fields.count ? sample_text_of(sample, guess->header.record)
+                                                         : str_take_line(&lines),
+                              err));
     if (guess->header.record.state == RECORD_CUT_OFF)
         return fail(err, "%s ends inside the quotes of its header", head->name);
     const Dictionary *stated = sample->format->dictionary;
@@ -277,7 +157,7 @@ static Status name_columns(const Sample *sample, const Guess *guess, FileHead *h
         schema_add(&head->header, (Field){.name = name[0] ? name : arena_printf(arena, "Column_%zu", i + 1)},
                    arena);
     }
-    const char *hint = stated ? NULL : likely_cause(sample, guess);
+    const char *hint = stated ? NULL : guess_likely_fault(sample, guess);
     head->header.hint = hint ? arena_copy(arena, str_of(hint)).ptr : NULL;
     head->header.is_open = !guess->width;
     return OK;
@@ -320,9 +200,10 @@ static Status read_head(Sample *sample, ByteSource *source, FileHead *head, bool
         return fail(err,
                     "the delimiter of %s is ambiguous: both \"%s\" and \"%c\" split its lines evenly; state "
                     "delimiter",
-                    head->name, shown_delimiter(guess.dialect.delimiter, sample->arena), rival);
+                    head->name, delimiter_shown(guess.dialect.delimiter, sample->arena), rival);
     TRY(name_columns(sample, &guess, head, arena, err));
-    if (guess.row_count && !guess.fit_count) return explain_misfit(sample, &guess, head, err);
+    if (guess.row_count && !guess.fit_count) return guess_explain_misfit(sample, &guess, head, err);
+    if (!is_rereading) TRY(guess_check_header(sample, &guess, head->name, err));
     if (!is_rereading) log_findings(sample->format, &guess, head);
 
     DelimitedLayout *layout = head->layout = ARENA_NEW(arena, DelimitedLayout);

@@ -84,8 +84,9 @@ static Status add_header(RowWriter *self, Buffer *out, Error *err) {
     for (size_t i = 0; i < count && writer->has_header; i++) {
         Str name = str_of(writer->header.fields.items[i].name);
         Encoding ignored;
-        bool misleads = i == 0 && ((name.len >= 4 && str_is_keyword((Str){name.ptr, 4}, "sep=")) ||
-                                   encoding_of_signature(name, &ignored));
+        bool misleads =
+            i == 0 && ((name.len >= 4 && str_is_keyword((Str){name.ptr, 4}, "sep=")) ||
+                       encoding_of_signature(name, &ignored) || (count == 1 && contains(name, STR(" \""))));
         add_cell(name, misleads || needs_quotes(style, name, place),
                  i + 1 < count ? style->delimiter : style->newline, out);
     }
