@@ -269,6 +269,13 @@ class Postgresql(AnyDatabase, ProgramTest):
                          [[str(i), "é" * i, "2024/01/02", "0A" * i] for i in range(1101)])
         self.assertEqual(self.rows("SELECT count(*) FROM t"), [["1101"]])
 
+    def test_a_preview_changes_nothing(self):
+        self.execute("CREATE TABLE t AS SELECT 4321 AS id")
+        self.write("job.int", whole_script(f"""object 'INPT' "in" {{ input_type = "sql", connect_string = "{self.connect}",
+            sql_query = "WITH gone AS (DELETE FROM t RETURNING id) SELECT * FROM gone" }};"""))
+        self.assertIn(b"4321", penstock(["preview", "job.int", "in"], self.folder).stdout)
+        self.assertEqual(self.rows("SELECT * FROM t"), [["4321"]])
+
     def test_latin1_database_through_either_driver(self):
         self.execute("CREATE DATABASE old ENCODING 'LATIN1' TEMPLATE template0")
         self.server.psql("CREATE TABLE t (s text)", database="old")

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import zipfile
 
-from harness import MODES, PENSTOCK, SAMPLES, ProgramTest, needs_samples
+from harness import MODES, PENSTOCK, SAMPLES, ProgramTest, needs_samples, penstock, whole_script
 
 # Debian's packages, for a Python that is not Debian's.
 sys.path.append("/usr/lib/python3/dist-packages")
@@ -95,6 +95,17 @@ class ExcelInput(DocumentTest):
             self.assertIn("could be row 1 or row 2; state start_row", self.table(status=1))
             self.assertEqual(self.table("start_row = 2")[0], [str(name) for name in rows[1]])
 
+    def test_a_decimal_comma_does_not_make_thousands_of_a_number(self):
+        script = whole_script("""
+            object 'INPT' "in" { input_type = "excel", filename = "in.xlsx" };
+            object 'PROC' "twice" { process_type = "calc", input = "in", calcs = { { name = "m", value = "n * 2" } } };
+            object 'OUTP' "out" { input = "twice", filename = "-", columns = "m" };""")
+        self.write("job.int", script.replace("inputs =", 'decimal_mark = ",", inputs ='))
+        self.save([["n"], [1.5], ["2,25"]])
+        self.assertEqual(penstock(["run", "job.int"], self.folder).stdout, b"m\n3\n4.5\n")
+        self.save([["n"], [1.234]])
+        self.assertIn("ambiguous", penstock(["run", "job.int"], self.folder).log)
+
     def test_sheet_and_range(self):
         book = openpyxl.Workbook()
         book.active.append(["first"])
@@ -132,6 +143,8 @@ class ExcelInput(DocumentTest):
                 (" " * 40_000_000, "%s", "expands past the limit")]:
             self.craft(cells, sheet=sheet)
             self.assertIn(cause, self.table(status=1))
+        self.craft(one, strings=f"<si><t>{'x' * 200000}</t></si>")
+        self.assertIn("32,767", self.table(status=1))
         self.craft(one)
         whole = (self.folder / "in.xlsx").read_bytes()
         checksum = whole.rindex(b"PK\1\2") + 16

@@ -39,7 +39,8 @@ const char *packed_row_query(const char *sql, ResultColumns columns, Indexes wan
         if (i) buffer_add_char(&text, ',');
         buffer_printf(&text, conversion_of(&columns.items[wanted.items[i]]), wanted.items[i]);
     }
-    buffer_printf(&text, ")::text FROM (%s\n) q", sql);
+    /* Without a cast to text the server prints each record as it sends it, while we receive the last. */
+    buffer_printf(&text, ") FROM (%s\n) q", sql);
     for (size_t i = 0; i < columns.count; i++) buffer_printf(&text, "%cc%zu", i ? ',' : '(', i);
     buffer_add_char(&text, ')');
     const char *query = arena_copy(arena, buffer_text(&text)).ptr;

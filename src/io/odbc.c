@@ -60,6 +60,9 @@ static Status connect_to(Database *database, DatabaseAddress address, Error *err
 Status database_open(Database *database, DatabaseAddress address, Error *err) {
     *database = (Database){0};
     TRY(odbc_load(err));
+    /* Drivers load this too, and it leaks its cache each time that it is unloaded with one. */
+    static bool is_pinned;
+    TRY(library_load("libodbcinst.so.2", NULL, 0, NULL, &is_pinned, err));
     if (connect_to(database, address, err) != OK) {
         error_prepend(err, "cannot connect; ");
         return FAILED;

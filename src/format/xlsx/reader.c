@@ -193,10 +193,12 @@ static void add_columns(SheetReader *reader, SheetRows *rows) {
                     *end = cell + (input->has_header ? rows->items[0].count : 0);
     for (size_t column = reader->left; column <= reader->right; column++) {
         Str name = cell < end && cell->column == column ? str_trim_white(cell++->text) : STR_BLANK;
-        flow_add_cell_column(&reader->flow,
-                             !input->has_header ? column_letters(column, arena)
-                             : name.len         ? arena_copy(arena, name).ptr
-                                        : arena_printf(arena, "Column_%zu", column + 1 - reader->left));
+        if (!name.len)
+            name = str_of(input->has_header ? arena_printf(arena, "Column_%zu", column + 1 - reader->left)
+                                            : column_letters(column, arena));
+        /* Cells that hold numbers have a point, whatever those that hold text have. */
+        flow_add_column(&reader->flow, arena_copy(arena, name).ptr,
+                        decimal_mark_join(reader->flow.task->decimal_mark, MARK_POINT));
     }
     rows->items += input->has_header;
     rows->count -= input->has_header;

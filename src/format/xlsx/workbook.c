@@ -5,6 +5,8 @@
 #include "value/name_map.h"
 #include "value/text.h"
 
+/* No cell may hold more, and any number of cells could repeat it. */
+#define LONGEST_STRING_BYTES (128 * KIB)
 #define STRINGS_PIECE_BYTES (256 * KIB)
 
 size_t xlsx_read_index(Str digits) {
@@ -136,6 +138,9 @@ static Status read_strings(Workbook *workbook, ByteSource *part, size_t limit_by
         Tags tags = tags_of(piece);
         for (Tag tag; tags_find(&tags, "si", &tag);) {
             Str text = tag.is_empty ? STR_BLANK : tags_take_string(&tags, STR("si"), arena);
+            if (text.len > LONGEST_STRING_BYTES)
+                return fail(err, "%s has a string longer than a cell's limit of 32,767 characters",
+                            workbook->name);
             copy_padded(arena_reserve(&workbook->arena, text.len), text);
             LIST_PUSH(&workbook->arena, workbook->strings, arena_claim(&workbook->arena, text.len));
         }
