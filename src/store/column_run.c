@@ -6,9 +6,9 @@
 #include "value/text.h"
 
 #define MICROSECOND_SCALE 6
-#define KEY_BLOCK 1024
+#define BLOCK_CELLS 1024
 /* A dictionary is given up if nearly all of this many values differ, or later if a third of all do. */
-#define TRIAL_VALUES ((size_t)8 * KEY_BLOCK)
+#define TRIAL_VALUES ((size_t)8 * BLOCK_CELLS)
 
 static PhysicalType physical_type(DataType type) {
     switch (type) {
@@ -161,6 +161,12 @@ RunView column_run_view(const ColumnRun *run, DataType type, size_t row_count) {
                : (RunView){row_count, .words = items, .states = (uint8_t *)run->extras.data};
 }
 
+/* Returns the end of the last. */
+static const char *cut_cells(const char *text, const uint32_t *lengths, size_t count, Str *cells) {
+    for (size_t i = 0; i < count; text += lengths[i++]) cells[i] = (Str){text, lengths[i]};
+    return text;
+}
+
 static bool is_worth_a_dictionary(size_t distinct_count, size_t seen_count, size_t count) {
     if (seen_count == TRIAL_VALUES) return distinct_count * 10 <= seen_count * 9;
     return seen_count < TRIAL_VALUES || distinct_count <= MAX(count / 3, TRIAL_VALUES);
@@ -168,17 +174,17 @@ static bool is_worth_a_dictionary(size_t distinct_count, size_t seen_count, size
 
 static void try_dictionary(ChunkValues *values, Arena *arena) {
     const size_t count = values->value_count;
-    uint32_t *codes = ARENA_ARRAY(arena, uint32_t, count), added[KEY_BLOCK];
+    uint32_t *codes = ARENA_ARRAY(arena, uint32_t, count), added[BLOCK_CELLS];
     LIST(Str) dictionary = {0};
-    Str keys[KEY_BLOCK];
-    char *payloads[KEY_BLOCK];
+    Str keys[BLOCK_CELLS];
+    char *payloads[BLOCK_CELLS];
     const char *text = values->text;
     KeyTable table;
     key_table_init(&table, sizeof(uint64_t));
     size_t done = 0;
     while (done < count && is_worth_a_dictionary(table.count, done, count)) {
-        const size_t block = MIN(count - done, KEY_BLOCK);
-        for (size_t i = 0; i < block; text += keys[i++].len) keys[i] = (Str){text, values->lengths[done + i]};
+        const size_t block = MIN(count - done, BLOCK_CELLS);
+        text = cut_cells(text, values->lengths + done, block, keys);
         const ArenaMark mark = arena_mark(arena);
         const size_t added_count = key_table_add(&table, keys, block, payloads, added, arena);
         arena_release(arena, mark);
@@ -252,19 +258,12 @@ bool run_view_pack_numerals(RunView view, DecimalMark mark, Evidence *evidence, 
     int64_t *units = ARENA_ARRAY(arena, int64_t, view.row_count);
     uint32_t *styles = ARENA_ARRAY(arena, uint32_t, view.row_count);
     const char *text = view.text.ptr;
-    uint32_t short_scales = 0;
-    for (size_t row = 0; row < view.row_count; text += view.lengths[row++]) {
-        const Str cell = {text, view.lengths[row]};
-        Number number;
-        if (LIKELY(numeral_read_short(cell, mark, &number))) {
-            units[row] = number.units;
-            styles[row] = (uint32_t)number.scale;
-            short_scales |= 1U << number.scale;
-        } else if (!numeral_read(cell, mark, &units[row], &styles[row], evidence)) {
-            return false;
-        }
+    Str cells[BLOCK_CELLS];
+    for (size_t done = 0; done < view.row_count; done += BLOCK_CELLS) {
+        const size_t block = MIN(view.row_count - done, BLOCK_CELLS);
+        text = cut_cells(text, view.lengths + done, block, cells);
+        if (!numerals_read(cells, block, mark, units + done, styles + done, evidence)) return false;
     }
-    evidence->point_scales |= short_scales;
     pack_deltas(packed, units, view.row_count);
     pack_runs(packed, styles, view.row_count, STYLE_BITS);
     return true;

@@ -1,11 +1,8 @@
 #include "store/column_type.h"
 
 #include "base/suggest.h"
-#include "value/number_print.h"
+#include "value/real_print.h"
 
-#include <float.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 const char unknown_cell_bytes[1 + PADDING] = "\xFF";
@@ -77,48 +74,17 @@ ColumnRole column_type_role(const ColumnType *type) {
     return type_is_numeric(type->type) ? ROLE_SUMMARY : is_stated ? ROLE_INFO : ROLE_DIMENSION;
 }
 
-/* Two decimals of so few digits never read as the same real, so one that reads back is the shortest. The
- * division is rounded just as reading is, since both its operands are exact. */
-bool real_to_short_number(double real, bool is_single, Number *number) {
-    const double limit = (double)powers_of_ten[is_single ? FLT_DIG : DBL_DIG];
-    for (int scale = 0; scale <= NUMBER_DIGITS; scale += 2) {
-        const double power = (double)powers_of_ten[scale], scaled = real * power;
-        if (!(fabs(scaled) < limit)) break;
-        const int64_t units = (int64_t)(scaled + copysign(0.5, scaled));
-        const double back = (double)units / power;
-        *number = number_exact(units, scale);
-        if (is_single ? (float)back == (float)real : back == real) return true;
-    }
-    return false;
-}
-
-Str cell_of_real(double real, bool is_single, Arena *arena) {
-    Number number;
-    if (real_to_short_number(real, is_single, &number)) return number_print(number, arena);
-    if (!isfinite(real)) return arena_copy(arena, str_of(isnan(real) ? "nan" : real < 0 ? "-inf" : "inf"));
-    char text[32];
-    const bool is_subnormal = fabs(real) < (is_single ? FLT_MIN : DBL_MIN);
-    for (int digits = is_subnormal ? 1 : is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, real);
-        if (digits == DBL_DECIMAL_DIG || (is_single ? strtof(text, NULL) : strtod(text, NULL)) == real) break;
-    }
-    /* An exponent is kept only where computed numbers have one. */
-    Wide wide;
-    if (strchr(text, 'e') && fabs(real) >= 1e-15 && fabs(real) < 1e21 &&
-        number_read_plain(str_of(text), &wide))
-        return wide_print(wide, arena);
-    return arena_copy(arena, str_of(text));
-}
-
 Str cell_of_double(double real, Arena *arena) {
-    return cell_of_real(real, false, arena);
+    return real_print(real, false, arena);
 }
 
 double cell_to_double(Str cell) {
     Number number;
     if (number_read_short(cell, &number)) return number_to_double(number);
     char text[128];
-    snprintf(text, sizeof text, "%.*s", (int)cell.len, cell.ptr);
+    const size_t len = MIN(cell.len, sizeof text - 1);
+    memcpy(text, cell.ptr, len);
+    text[len] = '\0';
     return strtod(text, NULL);
 }
 

@@ -93,10 +93,6 @@ static inline bool cell_is_unknown(Str cell) {
 /* A double as it travels, and back. The cell is padded, and neither blank nor unknown. */
 Str cell_of_double(double real, Arena *arena);
 double cell_to_double(Str cell);
-/* The same for a value that may have only single precision. */
-Str cell_of_real(double real, bool is_single, Arena *arena);
-/* That text as a Number. False if it has many digits, though not only then. */
-bool real_to_short_number(double real, bool is_single, Number *number);
 
 /* A number as a count of 10^-scale. False if that is not whole, or does not fit 64 bits. */
 MUST_USE bool wide_to_units(Wide value, int scale, int64_t *units);

@@ -1,10 +1,12 @@
 #include "store/detection.h"
 
+#include "base/simd_variants.h"
 #include "store/typed_text.h"
 #include "value/number_print.h"
 
 /* Keeps every style apart from STYLE_UNKNOWN and STYLE_NULL. */
 #define MOST_DECIMALS 29
+#define CELLS_TOGETHER 64
 
 /* Only a mark before exactly three digits could be grouping instead. */
 static bool is_decimal_mark(char found, size_t decimals, Str cell, DecimalMark mark) {
@@ -36,7 +38,7 @@ static bool read_numeral(Str cell, DecimalMark mark, int64_t *units, uint32_t *s
     return decimals && decimals <= MOST_DECIMALS && is_decimal_mark(found, decimals, cell, mark);
 }
 
-bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence) {
+static bool read_any_cell(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence) {
     if (!cell.len || cell_is_unknown(cell)) {
         *units = 0;
         *style = cell.len ? STYLE_UNKNOWN : STYLE_NULL;
@@ -51,6 +53,50 @@ bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, E
     if (cell.len > DOUBLE_DIGITS) {
         evidence->exceeds_fixed100 |= wide_digit_count(value.units) - value.scale > NUMBER_DIGITS - 2;
         evidence->exceeds_double |= wide_digit_count(wide_reduce(value).units) > DOUBLE_DIGITS;
+    }
+    return true;
+}
+
+/* 1 if the word's lowest byte is c, in a form that becomes vector code. */
+static ALWAYS_INLINE uint64_t starts_with(uint64_t word, char c) {
+    return (((word & 0xFF) ^ (uint64_t)c) - 1) >> 63;
+}
+
+/* Reads those of CELLS_TOGETHER cells that are short and whose style is just their scale, and gives the
+ * others STYLE_NULL. Returns a bit for each scale found, and the top bit if there are others. */
+SIMD_VARIANTS(uint64_t, read_short_cells,
+              (const Str *cells, int64_t *restrict units, uint32_t *restrict styles),
+              (cells, units, styles)) {
+    uint64_t words[CELLS_TOGETHER], lengths[CELLS_TOGETHER], found = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < CELLS_TOGETHER; i++) words[i] = load64(cells[i].ptr), lengths[i] = cells[i].len;
+    for (size_t i = 0; i < CELLS_TOGETHER; i++) {
+        const uint64_t negative = starts_with(words[i], '-'), word = words[i] >> 8 * negative,
+                       len = lengths[i] - negative;
+        uint64_t size, scale, faults = number_read_word(word, len, &size, &scale);
+        faults |= starts_with(word, '.') | starts_with(word >> (8 * (len - 1) & 63), '.') |
+                  (negative & (size - 1) >> 63);
+        faults |= starts_with(word, '0') & ~starts_with(word >> 8, '.') & (1 - len) >> 63;
+        const uint64_t has_faults = (faults | -faults) >> 63;
+        units[i] = (int64_t)((size ^ -negative) + negative);
+        styles[i] = (uint32_t)((scale | -has_faults) & STYLE_NULL);
+        found |= (has_faults ^ 1) << (scale & 63) | has_faults << 63;
+    }
+    return found;
+}
+
+bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint32_t *styles,
+                   Evidence *evidence) {
+    for (size_t first = 0; first < count; first += CELLS_TOGETHER) {
+        const bool is_together = count - first >= CELLS_TOGETHER && mark < MARK_COMMA;
+        const uint64_t found =
+            is_together ? read_short_cells(cells + first, units + first, styles + first) : 0;
+        evidence->point_scales |= (uint32_t)found;
+        if (is_together && !(found >> 63)) continue;
+        for (size_t i = first; i < MIN(first + CELLS_TOGETHER, count); i++)
+            if ((!is_together || styles[i] == STYLE_NULL) &&
+                !read_any_cell(cells[i], mark, &units[i], &styles[i], evidence))
+                return false;
     }
     return true;
 }
@@ -106,20 +152,15 @@ typedef struct {
 
 static Status inspect_batch(Flow *self, Batch *batch, Error *err) {
     const Detector *detector = (Detector *)self;
+    int64_t *units = ARENA_ARRAY(batch_arena(batch), int64_t, batch->row_count);
+    uint32_t *styles = ARENA_ARRAY(batch_arena(batch), uint32_t, batch->row_count);
     (void)err;
     for (size_t i = 0; i < detector->columns.count; i++) {
         Evidence *evidence = &detector->evidence[batch->worker->index][i];
         if (evidence->has_text) continue;
         const DecimalMark mark = flow_field(self->input, detector->columns.items[i])->notation->mark;
         const Str *cells = batch_text(batch, detector->columns.items[i]);
-        for (size_t row = 0; row < batch->row_count; row++) {
-            Number number;
-            uint32_t style;
-            if (numeral_read_short(cells[row], mark, &number))
-                evidence->point_scales |= 1U << number.scale;
-            else if (!numeral_read(cells[row], mark, &number.units, &style, evidence))
-                break;
-        }
+        numerals_read(cells, batch->row_count, mark, units, styles, evidence);
     }
     return OK;
 }

@@ -26,17 +26,9 @@ typedef struct {
     bool has_text, exceeds_fixed100, exceeds_double;
 } Evidence;
 
-/* Takes a padded cell, which may be null or unknown. False if it is text. */
-bool numeral_read(Str cell, DecimalMark mark, int64_t *units, uint32_t *style, Evidence *evidence);
-
-/* The common case: a short numeral whose style is just its scale, and which is evidence of nothing else. */
-static ALWAYS_INLINE bool numeral_read_short(Str cell, DecimalMark mark, Number *number) {
-    if (mark >= MARK_COMMA || !number_read_short(cell, number)) return false;
-    const char *digits = cell.ptr + (cell.ptr[0] == '-');
-    const bool starts_plainly =
-        (digits[0] > '0') | ((digits[0] == '0') & (digits[1] == '.') & (number->units != 0));
-    return starts_plainly & (str_end(cell)[-1] != '.');
-}
+/* Takes padded cells, which may be null or unknown. False if one is text. */
+bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint32_t *styles,
+                   Evidence *evidence);
 
 /* Takes a style that is neither null nor unknown. */
 Str numeral_print(int64_t units, uint32_t style, Arena *arena);

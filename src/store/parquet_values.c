@@ -2,6 +2,7 @@
 
 #include "value/date.h"
 #include "value/number_print.h"
+#include "value/real_print.h"
 #include "value/text.h"
 
 #define NANOSECOND_SCALE 9
@@ -159,7 +160,7 @@ static Status read_timestamp(const Stored *stored, PageValues values, size_t i, 
 static Status read_exact(const Stored *stored, PageValues values, size_t i, Wide *value, Error *err) {
     *value = (Wide){0, stored->scale};
     if (stored->kind == STORED_TIMESTAMP) return read_timestamp(stored, values, i, value, err);
-    if (values.bytes) return read_long_units(values.bytes[i], &value->units, err);
+    if (!values.words) return read_long_units(values.bytes[i], &value->units, err);
     const int64_t word = values.words[i];
     if (stored->kind == STORED_UNSIGNED)
         value->units = stored->is_narrow ? (uint32_t)word : (uint64_t)word;
@@ -193,8 +194,8 @@ static Status present_numbers(const Stored *stored, PageValues values, Number *n
         return *fits || stored->kind != STORED_DATE ? OK : fail_off_calendar(err);
     }
     for (size_t i = 0; i < values.count && *fits; i++) {
-        if (stored->kind == STORED_REAL) {
-            *fits = real_to_short_number(real_of(stored, values.words[i]), stored->is_narrow, &numbers[i]);
+        if (values.words && stored->kind == STORED_REAL) {
+            *fits = real_to_number(real_of(stored, values.words[i]), stored->is_narrow, &numbers[i]);
             continue;
         }
         Wide value;
@@ -207,9 +208,10 @@ static Status present_numbers(const Stored *stored, PageValues values, Number *n
 
 static Status present_text(const Stored *stored, PageValues values, size_t i, Arena *arena, Str *text,
                            Error *err) {
-    if (stored->kind == STORED_TIME) return present_time(stored, values.words[i], arena, text, err);
-    if (stored->kind == STORED_REAL) {
-        *text = cell_of_real(real_of(stored, values.words[i]), stored->is_narrow, arena);
+    if (values.words && stored->kind == STORED_TIME)
+        return present_time(stored, values.words[i], arena, text, err);
+    if (values.words && stored->kind == STORED_REAL) {
+        *text = real_print(real_of(stored, values.words[i]), stored->is_narrow, arena);
         return OK;
     }
     Wide value;

@@ -1,5 +1,5 @@
 /* The spellings of dates and datetimes. Those of periods are in store/calendar.h. */
-#include "store/typed_text.h"
+#include "store/calendar.h"
 #include "value/date_read.h"
 
 typedef struct {
@@ -55,7 +55,7 @@ static Status compile_input(DateSpelling *self, const char *format, Arena *arena
 
 Status spelling_new_with_hint(const ColumnType *type, const char *date_format, Arena *arena,
                               const Spelling **spelling, Error *err) {
-    if (type->type == DATA_PERIOD) return fail(err, "periods are not supported");
+    if (type->type == DATA_PERIOD) return period_spelling_new(type, arena, spelling, err);
     const char *format = properties_get(&type->properties, "format");
     const char *input_format = properties_get(&type->properties, "input-format");
     DateSpelling *self = ARENA_NEW(arena, DateSpelling);

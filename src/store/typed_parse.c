@@ -2,8 +2,10 @@
  * exact Number goes on as text. */
 #include "store/conversion.h"
 #include "value/number_print.h"
+#include "value/real_print.h"
 
-/* Sets *long_text, and not *number, for a value that needs it. */
+/* Sets *long_text, and not *number, for a value that needs it. In a numeric column *number comes in as what
+ * number_read made of the cell, or blank. */
 typedef Status ReadCell(const Converter *self, Str cell, Number *number, Str *long_text, Arena *arena,
                         Error *err);
 
@@ -61,10 +63,9 @@ static Status read_exact_slowly(const Converter *self, Str cell, Number *number,
 static ALWAYS_INLINE Status read_exact(const Converter *self, Str cell, Number *number, Str *long_text,
                                        Arena *arena, Error *err) {
     const int scale = column_type_scale(&self->type);
-    Number read;
     int64_t units;
-    if (UNLIKELY(number_read(cell, self->field->notation, &read) != READ_NUMBER || !number_is_exact(read) ||
-                 !number_to_units(read, scale, &units) || !number_fits(units)))
+    if (UNLIKELY(!number_is_exact(*number) || !number_to_units(*number, scale, &units) ||
+                 !number_fits(units)))
         return read_exact_slowly(self, cell, number, long_text, arena, err);
     *number = number_exact(units, scale);
     return OK;
@@ -74,8 +75,8 @@ static ALWAYS_INLINE Status read_any_number(const Converter *self, Str cell, Num
                                             Arena *arena, Error *err) {
     const bool is_double = self->type.type == DATA_DOUBLE;
     const int64_t limit = is_double ? powers_of_ten[DOUBLE_DIGITS] : NUMBER_LIMIT;
-    if (LIKELY(number_read(cell, self->field->notation, number) == READ_NUMBER && number_is_exact(*number) &&
-               number->units < limit && number->units > -limit))
+    if (LIKELY(number_is_exact(*number) && number->units < limit && number->units > -limit)) return OK;
+    if (is_double && number_is_exact(*number) && real_to_number(number_to_double(*number), false, number))
         return OK;
     Wide value;
     bool is_blank;
@@ -111,6 +112,11 @@ static ALWAYS_INLINE Status read_column(const Converter *self, ReadCell *read, C
     const Str *cells = cells_without_nulls(self, column, count, arena);
     Number *numbers = ARENA_ARRAY(arena, Number, count);
     Str *texts = NULL;
+    if (type_is_numeric(self->type.type)) {
+        Reading reason;
+        const size_t faulty = number_read_all(cells, count, self->field->notation, numbers, &reason);
+        for (size_t row = faulty; row < count; row++) numbers[row] = NUMBER_BLANK;
+    }
     for (size_t row = 0; row < count; row++) {
         Str long_text = {0};
         if (!cells[row].len) {

@@ -1,10 +1,12 @@
 /* What a script cannot see of a cBase: which rows a scan reads, unknowns, and tables within tables. */
+#include "base/machine.h"
 #include "check.h"
 #include "flow/table.h"
 #include "format/parquet/packing.h"
 #include "format/parquet/writer.h"
 #include "store/cbase.h"
-#include "store/typed_text.h"
+#include "store/detection.h"
+#include "value/real_print.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -43,14 +45,54 @@ static void test_packing(void) {
     }
 }
 
-static void test_doubles_read_back(void) {
-    for (int round = 0; round < 20000; round++) {
-        const uint64_t bits = random_bits();
-        double real = (double)random_below(1000000) / pow(10, (double)random_below(12));
-        if (round % 2) memcpy(&real, &bits, sizeof real);
-        const Str cell = cell_of_double(real, &task.arena);
-        CHECK(isnan(real) || cell_to_double(cell) == real, "%a became %.*s", real, STR_SHOWN(cell));
+static bool reads_back(const char *text, double real, bool is_single) {
+    return (is_single ? strtof(text, NULL) : strtod(text, NULL)) == real;
+}
+
+static void test_reals_print_as_printf_would(void) {
+    for (int round = 0; round < 30000; round++) {
+        const bool is_single = round % 5 == 0;
+        const double digits = round % 7 ? (double)(random_bits() >> (11 + random_below(52))) : 1;
+        double real =
+            round % 2 ? digits / pow(10, (double)random_below(24)) : ldexp(-digits, -(int)random_below(90));
+        if (is_single) real = (float)real;
+        const Str printed = arena_copy(&task.arena, real_print(real, is_single, &task.arena));
+        CHECK(reads_back(printed.ptr, real, is_single), "%a became %s", real, printed.ptr);
+        char shortest[32];
+        for (int count = 1; snprintf(shortest, sizeof shortest, "%.*g", count, real),
+                 !reads_back(shortest, real, is_single);)
+            count++;
+        Wide ours, theirs;
+        CHECK(number_read_plain(printed, &ours) && number_read_plain(str_of(shortest), &theirs), "%s",
+              printed.ptr);
+        /* Next to a power of two, a text other than the nearest may be shorter still. */
+        CHECK(wide_compare(ours, theirs) == 0 || wide_reduce(ours).scale < wide_reduce(theirs).scale,
+              "%s, not %s", printed.ptr, shortest);
     }
+}
+
+/* In a full block cells take the vector path, and alone the plain one. */
+static void test_numerals_keep_their_text(void) {
+    size_t numeral_count = 0;
+    for (int round = 0; round < 20000; round++) {
+        char *text = arena_alloc(&task.arena, 16);
+        for (size_t i = 0; i < 16; i++) text[i] = "00001599-..,"[random_below(i < 3 ? 12 : 10)];
+        Str cells[64];
+        int64_t units[64], unit;
+        uint32_t styles[64], style;
+        Evidence together = {0}, alone = {0};
+        cells[0] = (Str){text, 1 + random_below(10)};
+        for (size_t i = 1; i < 64; i++) cells[i] = cells[0];
+        const bool is_numeral = numerals_read(cells, 1, MARK_UNSTATED, &unit, &style, &alone);
+        CHECK(numerals_read(cells, 64, MARK_UNSTATED, units, styles, &together) == is_numeral, "%.*s",
+              STR_SHOWN(cells[0]));
+        if (!is_numeral) continue;
+        numeral_count++;
+        CHECK(units[63] == unit && styles[63] == style && together.point_scales == alone.point_scales &&
+                  str_equal(numeral_print(unit, style, &task.arena), cells[0]),
+              "%.*s", STR_SHOWN(cells[0]));
+    }
+    CHECK(numeral_count > 3000, "%zu", numeral_count);
 }
 
 /* Only the second row group has nulls and unknowns. */
@@ -148,9 +190,11 @@ static void test_scans(void) {
 }
 
 int main(void) {
+    MUST(machine_init(&err));
     task_init(&task, &session, "test");
     test_packing();
-    test_doubles_read_back();
+    test_reals_print_as_printf_would();
+    test_numerals_keep_their_text();
     test_scans();
     task_free(&task);
     return 0;

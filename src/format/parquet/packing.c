@@ -1,6 +1,7 @@
 #include "format/parquet/packing.h"
 
 #include "base/bytes.h"
+#include "base/simd_variants.h"
 
 /* Eight values of any width fill whole bytes. */
 #define GROUP 8
@@ -151,24 +152,39 @@ void unpack_runs(Wire *wire, uint32_t *values, size_t count, uint64_t bit_width)
     }
 }
 
-/* Continues from the value before `values`. */
-static void pack_block(Buffer *out, const int64_t *values, size_t count) {
-    uint64_t deltas[BLOCK_VALUES];
+/* Of BLOCK_VALUES values and the one before them. Returns the least delta, and gives each less that. */
+SIMD_VARIANTS(int64_t, find_deltas,
+              (const int64_t *values, uint64_t *restrict deltas, uint64_t *restrict bits),
+              (values, deltas, bits)) {
     int64_t least = INT64_MAX;
-    for (size_t i = 0; i < count; i++) {
-        deltas[i] = (uint64_t)values[i] - (uint64_t)values[(ptrdiff_t)i - 1];
+    for (ptrdiff_t i = 0; i < BLOCK_VALUES; i++) {
+        deltas[i] = (uint64_t)values[i] - (uint64_t)values[i - 1];
         least = MIN(least, (int64_t)deltas[i]);
     }
-    for (size_t i = count; i < BLOCK_VALUES; i++) deltas[i] = (uint64_t)least;
-    wire_add_signed(out, least);
-    size_t width_at = out->len;
-    wire_add_fixed(out, 0, MINIBLOCKS);
-    for (uint64_t *mini = deltas; mini < deltas + count; mini += MINIBLOCK_VALUES) {
-        uint64_t bits = 0;
-        for (size_t i = 0; i < MINIBLOCK_VALUES; i++) bits |= mini[i] -= (uint64_t)least;
-        out->data[width_at++] = (char)bit_width_of(bits);
-        pack_groups(out, mini, MINIBLOCK_VALUES / GROUP, bit_width_of(bits));
+    for (size_t mini = 0; mini < MINIBLOCKS; mini++, deltas += MINIBLOCK_VALUES) {
+        uint64_t all = 0;
+        for (size_t i = 0; i < MINIBLOCK_VALUES; i++) all |= deltas[i] -= (uint64_t)least;
+        bits[mini] = all;
     }
+    return least;
+}
+
+/* Continues from the value before `values`. */
+static void pack_block(Buffer *out, const int64_t *values, size_t count) {
+    uint64_t deltas[BLOCK_VALUES], bits[MINIBLOCKS], filled[1 + BLOCK_VALUES];
+    if (count < BLOCK_VALUES) {
+        /* Repeating a delta widens nothing. */
+        memcpy(filled, values - 1, (1 + count) * sizeof *values);
+        for (size_t i = count; i < BLOCK_VALUES; i++)
+            filled[i + 1] = filled[i] + (filled[count] - filled[count - 1]);
+        values = (const int64_t *)filled + 1;
+    }
+    wire_add_signed(out, find_deltas(values, deltas, bits));
+    for (size_t mini = 0; mini < MINIBLOCKS; mini++)
+        buffer_add_char(out, (char)(mini * MINIBLOCK_VALUES < count ? bit_width_of(bits[mini]) : 0));
+    for (size_t mini = 0; mini * MINIBLOCK_VALUES < count; mini++)
+        pack_groups(out, deltas + mini * MINIBLOCK_VALUES, MINIBLOCK_VALUES / GROUP,
+                    bit_width_of(bits[mini]));
 }
 
 void pack_deltas(Buffer *out, const int64_t *values, size_t count) {

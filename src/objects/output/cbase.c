@@ -2,7 +2,7 @@
 
 #include "objects/column_pairs.h"
 #include "objects/text_format.h"
-#include "store/typed_text.h"
+#include "store/calendar.h"
 #include "value/date_read.h"
 
 #define NOON_SECONDS (12 * 3600)
@@ -205,6 +205,13 @@ static Status give_types(Description *description, Error *err) {
     for (size_t i = 0; i < description->described.count; i++)
         TRY(give_properties(settings_item(binding->settings, "column_properties", i)->object,
                             &types[description->described.items[i]], err));
+    for (size_t i = 0; i < count; i++) {
+        if (types[i].type != DATA_PERIOD ||
+            calendar_resolve(&(Calendars){0}, &types[i], &binding->task->arena, err) == OK)
+            continue;
+        error_prepend(err, "column \"%s\": ", flow_field(binding->input, i)->name);
+        return settings_blame(binding->settings, "column_properties", FAILED, err);
+    }
     return OK;
 }
 
