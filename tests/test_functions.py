@@ -93,6 +93,7 @@ class FunctionTest(ProgramTest):
             "y / 7": lambda x, y: f"{float(y) / 7:.15g}" if 0 < abs(float(y) / 7) < 1e-15 else shown(quotient(y, 7)),
             "round(y / 8, 2)": lambda x, y: shown(cents(quotient(y, 8), ROUND_HALF_UP)),
             'format_number(y, "#,##0.00")': lambda x, y: f"{cents(Decimal(y), ROUND_HALF_EVEN):,f}",
+            "x < y": lambda x, y: int(Decimal(x or "-inf") < Decimal(y)),
             "max(x, y)": lambda x, y: max(filter(None, [x, y]), key=Decimal),
         })
 
@@ -131,6 +132,7 @@ class FunctionTest(ProgramTest):
             ('date_offset(x, 1, "moon")', "2024/01/01", 'unknown period "moon"', "day, week, month"),
             ("date_offset(today(), 1, x)", "moon", 'unknown period "moon"', "row 1"),
             ("date_offset(x)", "2024/01/01", "date_offset takes 2 to 4 arguments"),
+            ("timestamp(x)", "2024/03/15 99:00:00", "not a date that the calendar has"),
             ("hour(x)", "0730", "time(x, format)"),
             ("timestamp_diff(x, x)", "2024-03-15T08:00:00+01:00", "utc_timestamp"),
             ('format_number(x, "000-000")', "1", "digits must stand together"),

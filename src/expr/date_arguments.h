@@ -43,7 +43,7 @@ static ALWAYS_INLINE MUST_USE Status call_read_formatted(Call *call, const Value
     const DateFormat *format;
     TRY(call_date_format(call, args, &format));
     int64_t read;
-    bool fits = date_format_read(format, args[0].text, &read);
+    bool fits = date_format_read_padded(format, args[0].text, &read);
     *timestamp = fits ? number_exact(read, 0) : NUMBER_BLANK;
     if (LIKELY(fits) || !str_trim_spaces(args[0].text).len) return OK;
     call_explain_misfit(call, args[0].text, format);

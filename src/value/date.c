@@ -51,8 +51,8 @@ Str weekday_name(int32_t weekday) {
     return month_name(12 + weekday);
 }
 
-static bool offset_by_months(int32_t day, int64_t count, uint32_t span, DatePosition position,
-                             int32_t *moved) {
+static ALWAYS_INLINE bool offset_by_months(int32_t day, int64_t count, uint32_t span, DatePosition position,
+                                           int32_t *moved) {
     Civil from = date_to_civil(day);
     int64_t months = from.year * 12 + from.month - 1 + count * span;
     if (months < 12 || months >= INT64_C(10000) * 12) return false;

@@ -23,11 +23,11 @@ static inline bool date_is_in_range(int64_t day) {
 }
 
 static inline int32_t days_in_month(int32_t year, int32_t month) {
-    if (month != 2) return 30 + ((month ^ month >> 3) & 1);
-    return 28 + (year % 4 == 0 && (year % 100 != 0 || year % 400 == 0));
+    int32_t is_leap = (year & (year % 100 ? 3 : 15)) == 0, is_february = month == 2;
+    return 30 + ((month ^ month >> 3) & 1) - is_february * (2 - is_leap);
 }
 
-static inline bool civil_is_valid(Civil date) {
+static ALWAYS_INLINE bool civil_is_valid(Civil date) {
     return (uint32_t)date.year - 1 < 9999 && (uint32_t)date.month - 1 < 12 &&
            (uint32_t)date.day - 1 < (uint32_t)days_in_month(date.year, date.month);
 }
@@ -35,14 +35,14 @@ static inline bool civil_is_valid(Civil date) {
 /* Both conversions count years from 1 March of year 0, which puts each leap day last in its year. */
 #define DATE_MARCH_OF_YEAR_ZERO (-693899)
 
-static inline int32_t date_of_civil(Civil date) {
+static ALWAYS_INLINE int32_t date_of_civil(Civil date) {
     uint32_t is_early = date.month <= 2;
     uint32_t year = (uint32_t)date.year - is_early, month = (uint32_t)date.month + 12 * is_early - 3;
     uint32_t days = year * 1461 / 4 - year / 100 + year / 400 + (month * 153 + 2) / 5;
     return (int32_t)days + date.day - 1 + DATE_MARCH_OF_YEAR_ZERO;
 }
 
-static inline Civil date_to_civil(int32_t day) {
+static ALWAYS_INLINE Civil date_to_civil(int32_t day) {
     uint32_t quarters = 4 * (uint32_t)(day - DATE_MARCH_OF_YEAR_ZERO) + 3; /* of a day */
     uint32_t century = quarters / 146097, in_century = quarters % 146097 | 3;
     uint32_t fifths = in_century % 1461 / 4 * 5 + 2, month = fifths / 153, is_early = month >= 10;
@@ -111,11 +111,18 @@ static inline uint64_t digit_pairs(uint64_t lanes) {
     return (tens | (lanes - tens * 10) << 8) + 0x3030303030303030U;
 }
 
+static inline uint64_t date_lanes(Civil date) {
+    uint64_t year = (uint32_t)date.year;
+    return year / 100 | year % 100 << 16 | (uint64_t)date.month << 32 | (uint64_t)date.day << 48;
+}
+
+static inline uint64_t time_lanes(uint32_t second) {
+    return second / 3600 | second / 60 % 60 << 16 | (uint64_t)(second % 60) << 32;
+}
+
 /* These three return the end of what they wrote, and may overwrite 8 bytes after it. YYYY/MM/DD: */
 static inline char *date_put(char *to, Civil date) {
-    uint64_t year = (uint32_t)date.year;
-    uint64_t text =
-        digit_pairs(year / 100 | year % 100 << 16 | (uint64_t)date.month << 32 | (uint64_t)date.day << 48);
+    uint64_t text = digit_pairs(date_lanes(date));
     store64(to, (text & 0xFFFFFFFFU) | (text >> 32 & 0xFFFF) << 40 | 0x2F00002F00000000U);
     store32(to + 8, (uint32_t)(text >> 48));
     return to + 10;
@@ -123,7 +130,7 @@ static inline char *date_put(char *to, Civil date) {
 
 /* HH:MM:SS, for less than 100 hours. */
 static inline char *time_put(char *to, uint32_t second) {
-    uint64_t text = digit_pairs(second / 3600 | second / 60 % 60 << 16 | (uint64_t)(second % 60) << 32);
+    uint64_t text = digit_pairs(time_lanes(second));
     store64(to, (text & 0xFFFF) | (text & 0xFFFF0000U) << 8 | text >> 32 << 48 | 0x00003A00003A0000U);
     return to + 8;
 }

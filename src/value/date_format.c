@@ -171,11 +171,39 @@ static const char *compile_tokens(Compiler *self, Arena *arena) {
     return NULL;
 }
 
+static DateLayout layout_of(const DateFormat *format) {
+    static const uint8_t pairs[DATE_PART_COUNT] = {
+        [PART_YEAR] = PAIR_YEAR, [PART_MONTH] = PAIR_MONTH,   [PART_DAY] = PAIR_DAY,
+        [PART_HOUR] = PAIR_HOUR, [PART_MINUTE] = PAIR_MINUTE, [PART_SECOND] = PAIR_SECOND};
+    const DateLayout none = {0};
+    DateLayout layout = none;
+    memset(layout.places, LAYOUT_BYTES, sizeof layout.places);
+    memset(layout.template, '0', sizeof layout.template);
+    for (size_t i = 0; i < format->tokens.count; i++) {
+        DateToken token = format->tokens.items[i];
+        if (layout.len + MAX(token.width, 1) > LAYOUT_BYTES) return none;
+        if (token.appearance == SHOWN_LITERAL) {
+            layout.template[layout.len++] = token.literal;
+            continue;
+        }
+        uint8_t pair = pairs[token.field];
+        if (token.appearance != SHOWN_DIGITS || token.width < 2 || !pair ||
+            layout.places[pair] != LAYOUT_BYTES)
+            return none;
+        if (token.width == 4) layout.places[PAIR_CENTURY] = (uint8_t)layout.len;
+        layout.digit_bits |= low_bits(token.width) << layout.len;
+        layout.len += token.width;
+        layout.places[pair] = (uint8_t)(layout.len - 2);
+    }
+    return layout;
+}
+
 Status date_format_compile(Str spelling, FormatUse use, Arena *arena, const DateFormat **format, Error *err) {
     Compiler compiler = {ARENA_NEW(arena, DateFormat), use, DATE_PART_COUNT};
     compiler.format->spelling = arena_copy(arena, spelling);
     compiler.format->century_start = DEFAULT_CENTURY_START;
     const char *fault = compile_tokens(&compiler, arena);
+    compiler.format->layout = layout_of(compiler.format);
     *format = compiler.format;
     return fault ? fail(err, "bad date format \"%.*s\": %s", STR_SHOWN(spelling), fault) : OK;
 }
@@ -217,8 +245,7 @@ static ALWAYS_INLINE bool take_token(const DateFormat *format, DateToken token, 
         if (!date_take_digits(text, token.width, token.field == PART_QUARTER ? 1 : MAX(token.width, 2),
                               value))
             return false;
-        if (is_short_year(token))
-            *value = format->century_start + (*value + 100 - format->century_start % 100) % 100;
+        if (is_short_year(token)) *value = date_format_widen_year(format, *value);
         return true;
     case SHOWN_MERIDIEM: return date_take_meridiem(text, value);
     case SHOWN_FRACTION: return date_take_digits(text, 1, 9, &fraction);
@@ -243,11 +270,7 @@ bool date_format_take(const DateFormat *format, Str *text, int64_t *timestamp) {
     Civil date = {of[PART_YEAR], of[PART_MONTH], of[PART_DAY]};
     if (date_format_has(format, PART_QUARTER) && !date_format_has(format, PART_MONTH))
         date.month = of[PART_QUARTER] * 3 - 2;
-    if (!civil_is_valid(date) || of[PART_HOUR] > 23 || of[PART_MINUTE] > 59 || of[PART_SECOND] > 59)
-        return false;
-    *timestamp =
-        timestamp_of(date_of_civil(date), of[PART_HOUR] * 3600 + of[PART_MINUTE] * 60 + of[PART_SECOND]);
-    return true;
+    return timestamp_of_parts(date, of[PART_HOUR], of[PART_MINUTE], of[PART_SECOND], timestamp);
 }
 
 bool date_format_read(const DateFormat *format, Str text, int64_t *timestamp) {
@@ -283,7 +306,7 @@ Str date_format_print_fields(const DateFormat *format, const DateFields *fields,
     return arena_claim(arena, (size_t)(to - start));
 }
 
-Str date_format_print(const DateFormat *format, int64_t timestamp, Arena *arena) {
+Str date_format_print_slowly(const DateFormat *format, int64_t timestamp, Arena *arena) {
     int32_t day = timestamp_day(timestamp), second = timestamp_second(timestamp);
     Civil date = date_to_civil(day);
     DateFields fields = {{

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "value/date.h"
+#include "value/date_layout.h"
 
 typedef enum {
     PART_YEAR,
@@ -37,6 +37,7 @@ typedef struct {
     bool has_meridiem;
     int32_t century_start; /* the first year that YY can mean */
     LIST(struct DateToken) tokens;
+    DateLayout layout;
 } DateFormat;
 
 typedef enum {
@@ -62,7 +63,46 @@ static inline bool date_format_has_time(const DateFormat *format) {
 MUST_USE bool date_format_read(const DateFormat *format, Str text, int64_t *timestamp);
 /* The same for the start of the text, which it takes off. */
 MUST_USE bool date_format_take(const DateFormat *format, Str *text, int64_t *timestamp);
-Str date_format_print(const DateFormat *format, int64_t timestamp, Arena *arena);
+Str date_format_print_slowly(const DateFormat *format, int64_t timestamp, Arena *arena);
+
+static inline int32_t date_format_widen_year(const DateFormat *format, int32_t two_digits) {
+    return format->century_start + (two_digits + 100 - format->century_start % 100) % 100;
+}
+
+static ALWAYS_INLINE bool timestamp_of_parts(Civil date, int32_t hour, int32_t minute, int32_t second,
+                                             int64_t *timestamp) {
+    if (!civil_is_valid(date) || hour > 23 || minute > 59 || second > 59) return false;
+    *timestamp = timestamp_of(date_of_civil(date), hour * 3600 + minute * 60 + second);
+    return true;
+}
+
+/* date_format_read for padded text. */
+static ALWAYS_INLINE MUST_USE bool date_format_read_padded(const DateFormat *format, Str text,
+                                                           int64_t *timestamp) {
+    const DateLayout *layout = &format->layout;
+    if (!layout->len || UNLIKELY(!date_layout_fits(layout, text)))
+        return date_format_read(format, text, timestamp);
+    int32_t century = date_layout_get(layout, text.ptr, PAIR_CENTURY, -1);
+    int32_t year = date_layout_get(layout, text.ptr, PAIR_YEAR, 0);
+    Civil date = {century < 0 ? date_format_widen_year(format, year) : century * 100 + year,
+                  date_layout_get(layout, text.ptr, PAIR_MONTH, 1),
+                  date_layout_get(layout, text.ptr, PAIR_DAY, 1)};
+    if (!date_format_has_time(format)) return timestamp_of_parts(date, 0, 0, 0, timestamp);
+    return timestamp_of_parts(date, date_layout_get(layout, text.ptr, PAIR_HOUR, 0),
+                              date_layout_get(layout, text.ptr, PAIR_MINUTE, 0),
+                              date_layout_get(layout, text.ptr, PAIR_SECOND, 0), timestamp);
+}
+
+static ALWAYS_INLINE Str date_format_print(const DateFormat *format, int64_t timestamp, Arena *arena) {
+    const DateLayout *layout = &format->layout;
+    if (!layout->len) return date_format_print_slowly(format, timestamp, arena);
+    char *text = arena_reserve(arena, layout->len);
+    copy32(text, layout->template);
+    date_layout_put(layout, text, PAIR_CENTURY, date_lanes(date_to_civil(timestamp_day(timestamp))));
+    if (date_format_has_time(format))
+        date_layout_put(layout, text, PAIR_HOUR, time_lanes((uint32_t)timestamp_second(timestamp)));
+    return arena_claim(arena, layout->len);
+}
 
 /* Takes the fields off the start of the text, unchecked. Those that the format lacks keep their values. */
 MUST_USE bool date_format_take_fields(const DateFormat *format, Str *text, DateFields *fields);

@@ -88,14 +88,29 @@ static bool read_zone(Str text, int32_t *seconds) {
     return !text.len;
 }
 
+/* Exactly HH:MM:SS, which is most times. */
+static ALWAYS_INLINE bool read_standard_time(const char *at, int32_t *seconds) {
+    /* Adding to each byte what it may not reach sets its top bit: 10 for a digit, 6 for tens, 1 for a colon.
+     */
+    uint64_t digits = load64(at) ^ 0x30303A30303A3030U;
+    if (((digits + 0x767A7F767A7F7676U) | digits) & 0x8080808080808080U) return false;
+    uint64_t pairs = digits * 10 + (digits >> 8);
+    *seconds = (int32_t)((pairs & 0xFF) * 3600 + (pairs >> 24 & 0xFF) * 60 + (pairs >> 48 & 0xFF));
+    return true;
+}
+
 /* Reads all that follows a date. */
 static bool read_trailing_time(Str text, bool may_adjoin, Moment *moment) {
     if (!text.len) return true;
+    if (text.len == 9 && (text.ptr[0] == ' ' || text.ptr[0] == 'T') &&
+        read_standard_time(text.ptr + 1, &moment->second))
+        return moment->has_time = true;
     if (!take_char(&text, 'T') && !take_char(&text, ' ') && !may_adjoin) return false;
     text = str_trim_spaces(text);
     int64_t seconds;
     bool has_colons = text.len > 2 && (text.ptr[1] == ':' || text.ptr[2] == ':');
     if (!take_clock(&text, has_colons, &seconds, &moment->nanosecond)) return false;
+    if (seconds > INT32_MAX) return false;
     moment->second = (int32_t)seconds;
     moment->has_time = true;
     return read_zone(text, &moment->zone_seconds);
@@ -103,7 +118,10 @@ static bool read_trailing_time(Str text, bool may_adjoin, Moment *moment) {
 
 static bool read_stated(Str text, const DateFormat *stated, Moment *moment) {
     int64_t timestamp;
-    if (!date_format_take(stated, &text, &timestamp)) return false;
+    if (date_layout_fits(&stated->layout, text) && date_format_read_padded(stated, text, &timestamp))
+        text.len = 0;
+    else if (!date_format_take(stated, &text, &timestamp))
+        return false;
     *moment = (Moment){timestamp_day(timestamp), timestamp_second(timestamp),
                        .has_time = date_format_has_time(stated)};
     return moment->has_time ? !text.len : read_trailing_time(text, false, moment);
@@ -131,9 +149,8 @@ DateReading moment_read(Str text, const DateFormat *stated, Moment *moment) {
 DateReading timestamp_read(Str text, const DateFormat *stated, int64_t *timestamp) {
     Moment moment;
     DateReading reading = moment_read(text, stated, &moment);
-    *timestamp = timestamp_of(moment.day, moment.second);
-    if (reading != DATE_READ) return reading;
-    return moment.zone_seconds ? DATE_ZONED : timestamp_is_in_range(*timestamp) ? DATE_READ : DATE_IMPOSSIBLE;
+    *timestamp = 0;
+    return reading == DATE_READ ? moment_to_timestamp(&moment, timestamp) : reading;
 }
 
 DateReading time_read(Str text, const DateFormat *stated, int64_t *seconds) {

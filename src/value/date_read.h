@@ -24,6 +24,13 @@ typedef struct {
     bool has_time;
 } Moment;
 
+/* Refuses an offset from UTC, and a time past 24:00:00. A fraction of a second is dropped. */
+static inline DateReading moment_to_timestamp(const Moment *moment, int64_t *timestamp) {
+    *timestamp = timestamp_of(moment->day, moment->second);
+    if (moment->second > SECONDS_PER_DAY || !timestamp_is_in_range(*timestamp)) return DATE_IMPOSSIBLE;
+    return moment->zone_seconds ? DATE_ZONED : DATE_READ;
+}
+
 /* Compiles a TASK's date_format for the readers below. NULL gives NULL. */
 MUST_USE Status date_read_stated_format(const char *spelling, Arena *arena, const DateFormat **stated,
                                         Error *err);

@@ -24,12 +24,7 @@ const int64_t powers_of_ten[NUMBER_DIGITS + 1] = {1,
                                                   100000000000000000,
                                                   1000000000000000000};
 
-double number_to_double(Number n) {
-    if (n.scale == SCALE_DOUBLE) return n.real;
-    /* Both sides of this division are exact as doubles, so it rounds correctly. */
-    const int64_t exact_limit = INT64_C(1) << 53;
-    if (n.scale <= NUMBER_DIGITS && n.units > -exact_limit && n.units < exact_limit)
-        return (double)n.units / (double)powers_of_ten[MAX(n.scale, 0)];
+double number_to_double_slowly(Number n) {
     return wide_to_double(wide_of_number(n));
 }
 
@@ -50,32 +45,22 @@ int number_compare_slowly(Number a, Number b) {
     return wide_compare(wide_of_number(a), wide_of_number(b));
 }
 
-Number number_divide(Number a, Number b) {
-    return number_of_double(number_to_double(a) / number_to_double(b));
-}
-
 Number number_remainder(Number a, Number b) {
     if (number_sign(b) == 0) return NUMBER_BLANK;
-    if (number_align(&a, &b)) return wide_to_number((Wide){a.units % b.units, (int)a.scale});
+    if (number_align(&a, &b)) return number_exact(a.units % b.units, a.scale);
     return wide_to_number(wide_remainder(wide_of_number(a), wide_of_number(b)));
 }
 
-Number number_round(Number n, int64_t decimals, Rounding rounding) {
-    if (!number_settle(&n) || decimals < 0 || n.scale - decimals > NUMBER_DIGITS)
-        return wide_to_number(wide_round(wide_of_number(n), (int)MAX(MIN(decimals, 1000), -1000), rounding));
-    if (n.scale <= decimals) return n;
-    int64_t step = powers_of_ten[n.scale - decimals], kept = n.units / step;
-    return number_exact(kept + rounding_carry(kept, n.units % step, step, rounding), decimals);
+Number number_round_slowly(Number n, int64_t decimals, Rounding rounding) {
+    return wide_to_number(wide_round(wide_of_number(n), (int)MAX(MIN(decimals, 1000), -1000), rounding));
 }
 
-int64_t number_to_whole(Number n) {
-    if (n.scale == 0) return n.units;
+int64_t number_to_whole_slowly(Number n) {
     n = number_round(n, 0, ROUND_TOWARD_ZERO);
     return number_is_exact(n) ? n.units : number_sign(n) * NUMBER_LIMIT;
 }
 
-bool number_settle(Number *n) {
-    if (n->scale != SCALE_DOUBLE) return true;
+bool number_settle_slowly(Number *n) {
     double size = fabs(n->real);
     if (size != 0 && (size < 1e-15 || size >= 1e18)) return false;
     Number settled = wide_to_number(wide_of_number(*n));

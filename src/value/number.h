@@ -70,7 +70,15 @@ static ALWAYS_INLINE bool number_align(Number *a, Number *b) {
 Number number_add_slowly(Number a, Number b);
 Number number_multiply_slowly(Number a, Number b);
 int number_compare_slowly(Number a, Number b);
-double number_to_double(Number n);
+double number_to_double_slowly(Number n);
+
+static ALWAYS_INLINE double number_to_double(Number n) {
+    /* Both sides of this division are exact as doubles, so it rounds correctly. */
+    const uint64_t exact_limit = (uint64_t)1 << 53;
+    if (LIKELY((uint64_t)n.scale <= NUMBER_DIGITS && (uint64_t)n.units + exact_limit < 2 * exact_limit))
+        return (double)n.units / (double)powers_of_ten[n.scale];
+    return n.scale == SCALE_DOUBLE ? n.real : number_to_double_slowly(n);
+}
 
 static ALWAYS_INLINE Number number_add(Number a, Number b) {
     int64_t sum;
@@ -92,15 +100,75 @@ static ALWAYS_INLINE int number_compare(Number a, Number b) {
     return LIKELY(number_align(&a, &b)) ? ORDER(a.units, b.units) : number_compare_slowly(a, b);
 }
 
-Number number_divide(Number a, Number b);
+static ALWAYS_INLINE Number number_divide(Number a, Number b) {
+    return number_of_double(number_to_double(a) / number_to_double(b));
+}
+
 /* The remainder has the sign of a, and is exact if both are. */
 Number number_remainder(Number a, Number b);
 
 typedef enum { ROUND_HALF_AWAY, ROUND_HALF_EVEN, ROUND_TOWARD_ZERO, ROUND_DOWN, ROUND_UP } Rounding;
 
-/* To that many decimals, or to tens and hundreds if negative, judged on the digits that n prints. */
-Number number_round(Number n, int64_t decimals, Rounding rounding);
-/* Cut toward zero, and held within NUMBER_LIMIT either way. */
-int64_t number_to_whole(Number n);
+/* What rounding adds to the digits kept: -1, 0 or 1. `sign` is that of the part dropped, and `past_half` how
+ * its size compares with half a unit. */
+static ALWAYS_INLINE int rounding_carry(bool is_odd, int sign, int past_half, Rounding rounding) {
+    switch (rounding) {
+    case ROUND_HALF_AWAY: return sign * (past_half >= 0);
+    case ROUND_HALF_EVEN: return sign * (past_half + is_odd > 0);
+    case ROUND_DOWN: return MIN(sign, 0);
+    case ROUND_UP: return MAX(sign, 0);
+    case ROUND_TOWARD_ZERO: break;
+    }
+    return 0;
+}
+
+/* A double's 15 significant digits, rounded as printf rounds them. False for the few that need printf. */
+static ALWAYS_INLINE bool number_of_digits(double real, Number *digits) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    Number size = {.real = __builtin_fabs(real)};
+    if (UNLIKELY(size.real < 1e-7 || size.real >= 1e14)) return *digits = number_exact(0, 0), real == 0;
+    int64_t exponent = (size.units >> 52) - 1023;
+    int64_t scale = DOUBLE_DIGITS - 1 - (exponent * 1233 >> 12); /* 1233 / 4096 is about log10(2) */
+    scale -= size.real * powers[scale] >= 1e15;
+    double scaled = size.real * powers[scale];
+    int64_t units = (int64_t)scaled;
+    double fraction = scaled - (double)units;
+    /* The product was rounded once already, which can only mislead where it landed on a half. */
+    if (UNLIKELY(fraction == 0.5)) fraction += __builtin_fma(size.real, powers[scale], -scaled);
+    units += fraction > 0.5;
+    *digits = number_exact(real < 0 ? -units : units, scale);
+    return fraction != 0.5 && scaled >= 1e14;
+}
+
+bool number_settle_slowly(Number *n);
+Number number_round_slowly(Number n, int64_t decimals, Rounding rounding);
+int64_t number_to_whole_slowly(Number n);
+
 /* Turns a double into the exact number that its printed text reads as. False if no exact Number is that. */
-bool number_settle(Number *n);
+static ALWAYS_INLINE bool number_settle(Number *n) {
+    Number digits;
+    if (n->scale != SCALE_DOUBLE) return true;
+    if (UNLIKELY(!number_of_digits(n->real, &digits))) return number_settle_slowly(n);
+    *n = digits;
+    return true;
+}
+
+/* To that many decimals, or to tens and hundreds if negative, judged on the digits that n prints. */
+static ALWAYS_INLINE Number number_round(Number n, int64_t decimals, Rounding rounding) {
+    Number exact = n;
+    if (UNLIKELY((n.scale == SCALE_DOUBLE && !number_of_digits(n.real, &exact)) || decimals < 0 ||
+                 exact.scale - decimals > NUMBER_DIGITS))
+        return number_round_slowly(n, decimals, rounding);
+    if (exact.scale <= decimals) return exact;
+    int64_t step = powers_of_ten[exact.scale - decimals], kept = exact.units / step,
+            rest = exact.units % step;
+    int64_t twice = 2 * (rest < 0 ? -rest : rest);
+    return number_exact(kept + rounding_carry(kept & 1, ORDER(rest, 0), ORDER(twice, step), rounding),
+                        decimals);
+}
+
+/* Cut toward zero, and held within NUMBER_LIMIT either way. */
+static ALWAYS_INLINE int64_t number_to_whole(Number n) {
+    return LIKELY(n.scale == 0) ? n.units : number_to_whole_slowly(n);
+}

@@ -42,7 +42,34 @@ static Str print_plainly(Wide w, Arena *arena) {
     return arena_claim(arena, (size_t)(to - start));
 }
 
+/* Up to 24 digits with the point among them, which covers nearly all quotients and long identifiers. */
+static Str print_three_words(Number n, Arena *arena) {
+    const uint64_t group = 100000000, zeros = 0x3030303030303030U;
+    uint64_t size = n.units < 0 ? -(uint64_t)n.units : (uint64_t)n.units;
+    const uint64_t words[] = {eight_digits(size / group / group), eight_digits(size / group % group),
+                              eight_digits(size % group)};
+    int point = 24 - (int)n.scale;
+    uint32_t written = 1U << (point - 1); /* the digit before the point, and those that are not zero */
+    for (int i = 0; i < 3; i++)
+        written |=
+            (uint32_t)(((words[i] + 0x7F7F7F7F7F7F7F7FU) & 0x8080808080808080U) * 0x0002040810204081U >> 56)
+            << 8 * i;
+    int first = __builtin_ctz(written), decimals = 32 - __builtin_clz(written) - point;
+    char text[24 + 32] = {0};
+    for (size_t i = 0; i < 3; i++) store64(text + 8 * i, words[i] + zeros);
+    char *start = arena_reserve(arena, 32), *to = start + (n.units < 0);
+    *start = '-';
+    copy32(to, text + first);
+    to += point - first;
+    *to = '.';
+    copy32(to + 1, text + point);
+    return arena_claim(arena, (size_t)(to - start + decimals + (decimals > 0)));
+}
+
 Str number_print_slowly(Number n, Arena *arena) {
+    Number exact = n;
+    if (LIKELY(n.scale != SCALE_DOUBLE || number_of_digits(n.real, &exact)) && (uint64_t)exact.scale < 24)
+        return print_three_words(exact, arena);
     if (number_is_blank(n)) return STR_BLANK;
     bool is_extreme =
         n.scale == SCALE_DOUBLE && n.real != 0 && (fabs(n.real) < 1e-15 || fabs(n.real) >= 1e21);

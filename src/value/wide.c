@@ -30,25 +30,11 @@ static Wide digits_by_printing(double size) {
     return (Wide){units, DOUBLE_DIGITS - 1 - (int)strtol(exponent + 1, NULL, 10)};
 }
 
-/* The 15 significant digits of a positive double, rounded as printf rounds them, at a tenth of its cost. */
-static Wide digits_of_double(double size) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-    if (size < 1e-7 || size >= 1e14) return digits_by_printing(size);
-    int scale = DOUBLE_DIGITS - 1 - (ilogb(size) * 1233 >> 12); /* 1233 / 4096 is about log10(2) */
-    if (size * powers[scale] >= 1e15) scale--;
-    double scaled = size * powers[scale];
-    int64_t units = (int64_t)scaled;
-    double fraction = scaled - (double)units;
-    /* The product was rounded once already, which can only mislead where it landed on a half. */
-    if (fraction == 0.5 || scaled < 1e14) return digits_by_printing(size);
-    return (Wide){units + (fraction > 0.5), scale};
-}
-
 Wide wide_of_number(Number n) {
-    if (n.scale != SCALE_DOUBLE) return (Wide){n.units, (int)MAX(n.scale, 0)};
-    if (n.real == 0) return (Wide){0, 0};
-    Wide w = digits_of_double(fabs(n.real));
+    Number exact = n;
+    if (n.scale != SCALE_DOUBLE || number_of_digits(n.real, &exact))
+        return (Wide){exact.units, (int)MAX(exact.scale, 0)};
+    Wide w = digits_by_printing(fabs(n.real));
     return (Wide){n.real < 0 ? -w.units : w.units, w.scale};
 }
 
@@ -112,9 +98,11 @@ Wide wide_round(Wide w, int decimals, Rounding rounding) {
     int dropped = w.scale - decimals;
     if (dropped <= 0) return w;
     /* Far below the last digit kept, only the sign matters. */
-    if (dropped > WIDE_DIGITS) return (Wide){rounding_carry(0, ORDER(w.units, 0), 10, rounding), decimals};
-    Int128 step = wide_power_of_ten(dropped), kept = w.units / step;
-    return (Wide){kept + rounding_carry(kept, w.units % step, step, rounding), decimals};
+    if (dropped > WIDE_DIGITS)
+        return (Wide){rounding_carry(false, ORDER(w.units, 0), -1, rounding), decimals};
+    Int128 step = wide_power_of_ten(dropped), kept = w.units / step, rest = w.units - kept * step;
+    int past_half = ORDER(magnitude(rest), step - magnitude(rest));
+    return (Wide){kept + rounding_carry(kept & 1, ORDER(rest, 0), past_half, rounding), decimals};
 }
 
 Wide wide_remainder(Wide a, Wide b) {

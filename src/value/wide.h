@@ -30,16 +30,3 @@ int wide_compare(Wide a, Wide b);
 Wide wide_round(Wide w, int decimals, Rounding rounding);
 /* For operands of up to 18 digits, and b not zero. */
 Wide wide_remainder(Wide a, Wide b);
-
-/* What rounding adds to `kept` (-1, 0 or 1), where dividing by `step` left `rest`. */
-static inline int rounding_carry(Int128 kept, Int128 rest, Int128 step, Rounding rounding) {
-    int sign = ORDER(rest, 0), past_half = ORDER(rest * sign, step - rest * sign);
-    switch (rounding) {
-    case ROUND_HALF_AWAY: return past_half >= 0 ? sign : 0;
-    case ROUND_HALF_EVEN: return past_half > 0 || (past_half == 0 && kept % 2) ? sign : 0;
-    case ROUND_DOWN: return MIN(sign, 0);
-    case ROUND_UP: return MAX(sign, 0);
-    case ROUND_TOWARD_ZERO: break;
-    }
-    return 0;
-}

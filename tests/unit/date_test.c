@@ -50,6 +50,13 @@ static void check_moment(int32_t day, const DateFormat *const *formats, Arena *a
     text = date_format_print(formats[which], timestamp, arena);
     CHECK(str_equal(text, expected_text(&parts, spellings[which].theirs, arena)), "%.*s", STR_SHOWN(text));
     CHECK(date_format_read(formats[which], text, &read) && read == timestamp, "%.*s", STR_SHOWN(text));
+
+    int64_t quick = 0, slow = 0;
+    ((char *)text.ptr)[random_below(text.len)] = "0123456789:/ x"[random_below(14)];
+    CHECK(date_format_read_padded(formats[which], text, &quick) ==
+                  date_format_read(formats[which], text, &slow) &&
+              quick == slow,
+          "%.*s", STR_SHOWN(text));
 }
 
 int main(void) {

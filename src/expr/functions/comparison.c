@@ -33,17 +33,15 @@ static Status compare_slowly(Call *call, Value a, Value b, bool needs_order, int
     return OK;
 }
 
-static ALWAYS_INLINE bool is_plainly_text(const Value *value) {
-    return value->kind == VALUE_STRING || !value->text.len || is_letter(value->text.ptr[0]);
-}
-
 static ALWAYS_INLINE Status compare(Call *call, const Value *args, bool needs_order, int *order) {
     Number a, b;
+    bool has_number = args[0].kind == VALUE_NUMBER || args[1].kind == VALUE_NUMBER;
     if (!value_holds_number(&args[0]) && !value_holds_number(&args[1]) &&
         (is_plainly_text(&args[1]) || is_plainly_text(&args[0]))) {
         *order = needs_order ? compare_padded(args[0].text, args[1].text)
                              : !equal_padded(args[0].text, args[1].text);
-    } else if (LIKELY(is_plain_number(call, 0, &args[0], &a) && is_plain_number(call, 1, &args[1], &b))) {
+    } else if (LIKELY(is_plain_number(call, 0, &args[0], has_number, &a) &&
+                      is_plain_number(call, 1, &args[1], has_number, &b))) {
         *order = number_compare(a, b);
     } else {
         int slow = 0; /* so that the caller's order can stay in a register */

@@ -44,7 +44,7 @@ HOT_KERNEL(to_string, "s:t") {
     return give_text(result, args[0].text);
 }
 
-KERNEL(read_number) {
+HOT_KERNEL(read_number, "n:vt") {
     if (value_holds_number(&args[0])) return give_number(result, args[0].number);
     const Expr *from = call->expr->args.items[0];
     Notation stated = {0}, *notation = from->notation;
@@ -62,7 +62,7 @@ KERNEL(read_number) {
     return FAILED;
 }
 
-KERNEL(is_number) {
+HOT_KERNEL(is_number, "f:v") {
     if (value_holds_number(&args[0])) return give_whole(result, !number_is_blank(args[0].number));
     const Notation *notation = call->expr->args.items[0]->notation;
     Notation unwatched = {.mark = notation ? notation->mark : MARK_UNSTATED};
@@ -101,8 +101,8 @@ const Function functions_conversion[] = {
      to_string_batch},
     {"number", "n:v[t", "number(x [, decimal_mark])",
      "x as a number, or blank if it is none. The mark, \".\" or \",\", settles text such as 1,200.",
-     read_number},
-    {"is_number", "f:v", "is_number(x)", "Whether x can be read as a number.", is_number},
+     read_number, read_number_batch},
+    {"is_number", "f:v", "is_number(x)", "Whether x can be read as a number.", is_number, is_number_batch},
     {"format_number", "t:vt", "format_number(x, pattern)",
      "x laid out by a pattern of Java's DecimalFormat, such as \"#,##0.00\". Ties round to even, and blank "
      "stays blank.",

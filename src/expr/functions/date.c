@@ -55,7 +55,7 @@ HOT_KERNEL(fits_format, "f:tt") {
     const DateFormat *format;
     int64_t timestamp;
     TRY(call_date_format(call, args, &format));
-    return give_whole(result, date_format_read(format, args[0].text, &timestamp));
+    return give_whole(result, date_format_read_padded(format, args[0].text, &timestamp));
 }
 
 static Status build_is_date(Program *program, Exprs args, Expr **expr, Error *err) {

@@ -16,12 +16,24 @@ static inline bool looks_numeric(const Call *call, size_t index, Str text, Wide 
                                                     : number_read_plain(text, value);
 }
 
-/* The value as an exact number, if that is quick to tell and holds under every rule. */
+/* The value as an exact number, if that is quick to tell and holds under every rule. A text that is compared
+ * with a number must heed what its column's other cells have shown of the decimal mark. */
 static ALWAYS_INLINE bool is_plain_number(const Call *call, size_t index, const Value *value,
-                                          Number *number) {
+                                          bool is_beside_number, Number *number) {
     if (value_holds_number(value)) return *number = value->number, number_is_exact(*number);
+    Notation *notation = call->expr->args.items[index]->notation;
+    bool accepts_point =
+        is_beside_number ? notation_accepts_point(notation) : !notation || notation->mark < MARK_COMMA;
     return value->kind == VALUE_TEXT && number_read_short(value->text, number) &&
-           (notation_accepts_point(call->expr->args.items[index]->notation) | (number->scale == 0));
+           (accepts_point | (number->scale == 0));
+}
+
+/* Whether text is no number under any rule, if that is quick to tell: a word, or a date with the year first.
+ */
+static ALWAYS_INLINE bool is_plainly_text(const Value *value) {
+    const char *at = value->text.ptr;
+    return value->kind == VALUE_STRING || !value->text.len || is_letter(at[0]) ||
+           (value->text.len >= 8 && (at[4] == '/' || at[4] == '-') && is_digit(at[3]) && is_digit(at[5]));
 }
 
 /* Reads a whole column of text at once. False if it is no such column, or a cell needs the row kernel. */

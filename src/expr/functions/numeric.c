@@ -33,7 +33,7 @@ HOT_KERNEL(magnitude, "n:n") {
                        number_sign(args[0].number) < 0 ? number_negate(args[0].number) : args[0].number);
 }
 
-KERNEL(sign) {
+HOT_KERNEL(sign, "n:n") {
     return give_whole(result, number_sign(args[0].number));
 }
 
@@ -48,13 +48,16 @@ ROUNDER(round_inward, ROUND_TOWARD_ZERO)
 ROUNDER(round_down, ROUND_DOWN)
 ROUNDER(round_up, ROUND_UP)
 
-KERNEL(power) {
+HOT_KERNEL(power, "n:nn") {
     double x = number_to_double(args[0].number);
     return give_number(
         result, number_of_double(call->arg_count == 1 ? exp(x) : pow(x, number_to_double(args[1].number))));
 }
 
-KERNEL(insert_decimal) {
+HOT_KERNEL(insert_decimal, "n:ni") {
+    Number x = args[0].number;
+    if (LIKELY(number_is_exact(x) && (uint64_t)(x.scale + args[1].number.units) <= NUMBER_MAX_SCALE))
+        return give_number(result, number_exact(x.units, x.scale + args[1].number.units));
     Wide value = wide_of_number(args[0].number);
     value.scale += (int)MAX(MIN(args[1].number.units, 1000), -1000);
     return give_number(result, wide_to_number(value));
@@ -93,7 +96,7 @@ const Function functions_numeric[] = {
     {"div", "n:nn", "div(x, y)", "The same as x / y: real division, blank if y is 0.", divide, divide_batch},
     {"mod", "n:nn", "mod(x, y)", "The remainder of x / y, with the sign of x.", modulo, modulo_batch},
     {"abs", "n:n", "abs(x)", "x without its sign.", magnitude, magnitude_batch},
-    {"sign", "n:n", "sign(x)", "-1, 0 or 1.", sign},
+    {"sign", "n:n", "sign(x)", "-1, 0 or 1.", sign, sign_batch},
     {"round", "n:n[i", "round(x [, decimals])",
      "Rounds halves away from zero. Negative decimals round to tens, hundreds and so on.", round_nearest,
      round_nearest_batch},
@@ -101,7 +104,7 @@ const Function functions_numeric[] = {
     {"floor", "n:n", "floor(x)", "The largest whole number not above x.", round_down, round_down_batch},
     {"ceil", "n:n", "ceil(x)", "The smallest whole number not below x.", round_up, round_up_batch},
     {"exp", "n:n[n", "exp(x [, y])", "x to the power y; with one argument, e to the power x.", power,
-     .aliases = "pow|power"},
+     power_batch, .aliases = "pow|power"},
     {"sqrt", "n:n", "sqrt(x)", "The square root; blank below 0.", real_sqrt},
     {"ln", "n:n", "ln(x)", "The natural logarithm; blank unless x is above 0.", real_log},
     {"log10", "n:n", "log10(x)", "The logarithm to base 10; blank unless x is above 0.", real_log10},
@@ -112,7 +115,7 @@ const Function functions_numeric[] = {
     {"arccos", "n:n", "arccos(x)", "The angle, in radians, whose cosine is x.", real_acos},
     {"arctan", "n:n", "arctan(x)", "The angle, in radians, whose tangent is x.", real_atan},
     {"insert_decimal", "n:ni", "insert_decimal(x, places)",
-     "x with its decimal point moved left by that many places.", insert_decimal},
+     "x with its decimal point moved left by that many places.", insert_decimal, insert_decimal_batch},
     {"random", "n:", "random()", "A new number from 0 up to, but not including, 1.", uniform,
      .traits = TRAIT_VOLATILE},
     {"#negate", "n:n", .row = negate, .batch = negate_batch},

@@ -83,12 +83,30 @@ static ALWAYS_INLINE Str find_any(Str text, Chars set) {
     return str_skip(text, text.len);
 }
 
+/* For ASCII sets, when nothing is dropped. Going backwards lets the first place in `from` win. */
+static ALWAYS_INLINE Str swap_bytes(Str text, Str from, Str into, Arena *arena) {
+    char *to = arena_reserve(arena, text.len);
+    for (size_t at = 0; at < text.len; at += 32) {
+        const Bytes16 low = load16(text.ptr + at), high = load16(text.ptr + at + 16);
+        Bytes16 new_low = low, new_high = high;
+        for (size_t i = from.len; i-- > 0;) {
+            new_low ^= (new_low ^ (signed char)into.ptr[i]) & (low == (signed char)from.ptr[i]);
+            new_high ^= (new_high ^ (signed char)into.ptr[i]) & (high == (signed char)from.ptr[i]);
+        }
+        store16(to + at, new_low);
+        store16(to + at + 16, new_high);
+    }
+    return arena_claim(arena, text.len);
+}
+
 HOT_KERNEL(translate, "t:ttt") {
     Chars chars, from, into;
     TRY(chars_of(call, args[0].text, &chars));
     TRY(chars_of(call, args[1].text, &from));
     TRY(chars_of(call, args[2].text, &into));
     Str text = chars.text, found;
+    if (from.is_ascii && into.is_ascii && from.text.len <= into.text.len)
+        return give_text(result, swap_bytes(text, from.text, into.text, call->arena));
     char *to = arena_reserve(call->arena, (into.is_ascii ? 1 : 4) * text.len);
     for (; (found = find_any(text, from)).len; text = after(text, found.ptr, found.len)) {
         Chars before = {str_between(from.text.ptr, find_padded(from.text, found)), from.is_ascii};

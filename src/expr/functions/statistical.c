@@ -50,13 +50,28 @@ static Status choose_slowly(Call *call, const Value *given, int wanted, size_t *
     return OK;
 }
 
-/* Gives the first argument that is not `wanted` (below or above) any other, as it is. */
+/* Whether the arguments are all plain numbers, or all plainly text; if so, *best is set. */
+static ALWAYS_INLINE bool choose_quickly(const Call *call, const Value *args, int wanted, size_t *best) {
+    bool has_number = false, are_words = true;
+    for (size_t i = 0; i < call->arg_count; i++) {
+        has_number |= args[i].kind == VALUE_NUMBER;
+        are_words &= !value_holds_number(&args[i]) && args[i].text.len && is_plainly_text(&args[i]) &&
+                     args[i].text.ptr[0] != ' ';
+    }
+    Number number, extreme = {0};
+    for (size_t i = 0; i < call->arg_count; i++) {
+        if (!are_words && !is_plain_number(call, i, &args[i], has_number, &number)) return false;
+        if (i == 0 || wanted == (are_words ? compare_padded(args[i].text, args[*best].text)
+                                           : number_compare(number, extreme)))
+            *best = i, extreme = are_words ? extreme : number;
+    }
+    return true;
+}
+
+/* Gives the first argument than which no other is `wanted`: -1 for less, 1 for greater. */
 static ALWAYS_INLINE Status choose(Call *call, const Value *args, int wanted, Value *result) {
-    size_t best = 0, i = 0;
-    for (Number number, extreme = {0}; i < call->arg_count && is_plain_number(call, i, &args[i], &number);
-         i++)
-        if (i == 0 || number_compare(number, extreme) == wanted) best = i, extreme = number;
-    if (i < call->arg_count) TRY(choose_slowly(call, args, wanted, &best));
+    size_t best = 0;
+    if (!choose_quickly(call, args, wanted, &best)) TRY(choose_slowly(call, args, wanted, &best));
     *result = best == NOT_FOUND ? value_of_text(STR_BLANK) : args[best];
     if (result->kind == VALUE_STRING) result->kind = VALUE_TEXT;
     return OK;

@@ -9,10 +9,11 @@ static Status give_timestamp(Call *call, Value *result, int64_t timestamp) {
 static ALWAYS_INLINE Status read_timestamp(Call *call, const Value *arg, bool applies_zone, Value *result) {
     Moment moment;
     DateReading reading = call_read_moment(call, arg, LIKELY_DAY_NUMBERS, &moment);
-    if (reading == DATE_READ && moment.zone_seconds && !applies_zone) reading = DATE_ZONED;
-    if (UNLIKELY(reading != DATE_READ)) return call_give_unread(call, arg, reading, result);
-    return give_timestamp(call, result,
-                          timestamp_of(moment.day, (int64_t)moment.second - moment.zone_seconds));
+    int64_t timestamp = 0;
+    if (LIKELY(reading == DATE_READ)) reading = moment_to_timestamp(&moment, &timestamp);
+    if (UNLIKELY(reading != DATE_READ) && !(reading == DATE_ZONED && applies_zone))
+        return call_give_unread(call, arg, reading, result);
+    return give_timestamp(call, result, timestamp - moment.zone_seconds);
 }
 
 HOT_KERNEL(to_timestamp, "n:v") {
