@@ -122,6 +122,7 @@ class FunctionTest(ProgramTest):
             ("year(x)", "2023/02/29", "not a date that the calendar has"),
             ("year(x)", "2024", "standard_date"),
             ("date(x)", "240315", "date(x, format)"),
+            ("age(x)", "06151990", "date(x, format)"),
             ("age(x)", "31 Feb 1990", "not a date that the calendar has"),
             ('date(x, "DD.MM.YYYY")', "31.04.2024", 'not a real date in the format "DD.MM.YYYY"'),
             ('date(x, "DD.MM")', "01.04", "needs YYYY or YY"),

@@ -122,13 +122,19 @@ BUILD_PRINTED(build_today, "#print_date", "#today")
 /* The vendor's age() gives 0 for a date such as 0000/00/00, which hospital feeds use for "not known". */
 #define IMPOSSIBLE_DAY (DATE_LAST + 1)
 
+/* 06151990 is not an impossible date of the year 615: its year comes last. */
+static bool has_year_first(Str text) {
+    int32_t year, next = 0;
+    return date_take_digits(&text, 4, 4, &year) &&
+           !(date_take_digits(&text, 2, 2, &next) && next >= 18 && next <= 21);
+}
+
 HOT_KERNEL(to_day_of_age, "n:v") {
-    int32_t day, year;
+    int32_t day;
     DateReading reading = read_day(call, &args[0], LIKELY_DAY_NUMBERS, &day);
     if (LIKELY(reading == DATE_READ)) return give_whole(result, day);
     Str text = str_trim_spaces(value_text(&args[0], call->arena));
-    if (reading == DATE_IMPOSSIBLE && date_take_digits(&text, 4, 4, &year))
-        return give_whole(result, IMPOSSIBLE_DAY);
+    if (reading == DATE_IMPOSSIBLE && has_year_first(text)) return give_whole(result, IMPOSSIBLE_DAY);
     return call_give_unread(call, &args[0], reading, result);
 }
 
