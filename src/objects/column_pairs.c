@@ -1,5 +1,11 @@
 #include "objects/column_pairs.h"
 
+const Attribute info_entry_attributes[] = {
+    {"name", AS_STRING, "The column, or \"Column:Dimension\".", IS_REQUIRED | IS_UNNAMED},
+    {"dimension", AS_STRING, "The Dimension that it describes."},
+    {0},
+};
+
 /* The separator, or the end of the entry. Where no name fits, the first separator makes the best message. */
 static const char *find_separator(const Schema *schema, const char *entry) {
     const char *first = entry + strcspn(entry, ":=");
@@ -19,12 +25,12 @@ void column_pair_split(const Schema *schema, const char *entry, Arena *arena, co
 
 Status column_pairs_read(const Binding *binding, const char *attribute, ColumnPairs *pairs, Error *err) {
     Arena *arena = &binding->task->arena;
-    const Names entries = settings_strings(binding->settings, attribute);
     *pairs = (ColumnPairs){0};
-    for (size_t i = 0; i < entries.count; i++) {
-        const char *name;
-        ColumnPair pair;
-        column_pair_split(&binding->input->schema, entries.items[i], arena, &name, &pair.value);
+    for (size_t i = 0; i < settings_count(binding->settings, attribute); i++) {
+        const Setting *entry = settings_item(binding->settings, attribute, i);
+        const char *name = entry->object ? settings_string(entry->object, "name") : entry->filled.text.ptr;
+        ColumnPair pair = {.value = entry->object ? settings_string(entry->object, "dimension") : NULL};
+        if (!pair.value) column_pair_split(&binding->input->schema, name, arena, &name, &pair.value);
         TRY(settings_blame(binding->settings, attribute,
                            flow_find_column(binding->input, name, &pair.column, err), err));
         LIST_PUSH(arena, *pairs, pair);

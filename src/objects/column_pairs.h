@@ -11,6 +11,9 @@ typedef struct {
 
 typedef LIST(ColumnPair) ColumnPairs;
 
+/* The members of an entry of `info`, which may be a sub-object in place of a pair. */
+extern const Attribute info_entry_attributes[];
+
 /* An entry parts at the leftmost ':' or '=' that has a column's name before it, unless all of it is one. */
 void column_pair_split(const Schema *schema, const char *entry, Arena *arena, const char **name,
                        const char **value);

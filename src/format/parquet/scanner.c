@@ -17,7 +17,7 @@ typedef struct Page {
     Column rows; /* of a dictionary: its values, and a blank */
     Arena arena;
 
-    struct Page *next_spare, *next_made;
+    struct Page **spares, *next_spare, *next_made;
 } Page;
 
 /* The pages that hold one column of a morsel. */
@@ -54,17 +54,18 @@ typedef struct {
     RowSpan rest;
 
     pthread_mutex_t spare_lock;
-    Page *spare, *made;
+    Page **spares; /* a list for each column, whose pages need arenas of like size */
+    Page *made;
 } Scanner;
 
-static Page *page_new(Scanner *scanner) {
+static Page *page_new(Scanner *scanner, size_t column) {
     pthread_mutex_lock(&scanner->spare_lock);
-    Page *page = scanner->spare;
+    Page **spares = &scanner->spares[column], *page = *spares;
     if (page) {
-        scanner->spare = page->next_spare;
+        *spares = page->next_spare;
     } else {
         page = memory_alloc(sizeof *page);
-        *page = (Page){.lock = PTHREAD_MUTEX_INITIALIZER, .next_made = scanner->made};
+        *page = (Page){.lock = PTHREAD_MUTEX_INITIALIZER, .spares = spares, .next_made = scanner->made};
         scanner->made = page;
     }
     pthread_mutex_unlock(&scanner->spare_lock);
@@ -84,8 +85,8 @@ static void page_release(Scanner *scanner, Page **held) {
     *held = NULL;
     if (!page || --page->user_count) return;
     pthread_mutex_lock(&scanner->spare_lock);
-    page->next_spare = scanner->spare;
-    scanner->spare = page;
+    page->next_spare = *page->spares;
+    *page->spares = page;
     pthread_mutex_unlock(&scanner->spare_lock);
 }
 
@@ -167,7 +168,7 @@ static Status seek(Scanner *scanner, Cursor *cursor, size_t column, uint64_t row
         if (cursor->next_row < row && cursor->offset >= (uint64_t)chunk->meta_data->data_page_offset)
             TRY(jump(scanner, cursor, chunk, row, err));
         page_release(scanner, &pages->page);
-        Page *page = pages->page = page_new(scanner);
+        Page *page = pages->page = page_new(scanner, column);
         TRY(read_header(scanner, cursor, column, arena, page, err));
         cursor->offset += page->header_bytes + page->facts.stored_bytes;
         if (page->facts.type != PAGE_DICTIONARY)
@@ -345,6 +346,7 @@ Status parquet_scan(Flow *source, const ParquetScan *scan, Error *err) {
     Scanner scanner = {.flow = source, .scan = scan, .spare_lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t column = 0; column < scan->file->columns.count; column++)
         if (flow_field(source, column)->is_needed) LIST_PUSH(&arena, scanner.columns, column);
+    scanner.spares = ARENA_ZEROED(&arena, Page *, scan->file->columns.count);
     scanner.cursors = ARENA_ZEROED(&arena, Cursor, scanner.columns.count);
     scanner.morsels = (Morsel **)task_per_worker(task, sizeof(Morsel));
     task->expected_bytes += expected_bytes(&scanner);

@@ -39,9 +39,9 @@ static const Attribute attributes[] = {
      "The Summaries. Unless given a type, each gets the first of integer, fixed100 and double that holds it "
      "exactly.",
      .aliases = "summaries"},
-    {"info", AS_STRINGS,
+    {"info", AS_OBJECTS,
      "The Info Fields, as \"Column:Dimension\" or \"Column\". They are strings unless given a type.",
-     .aliases = "infos"},
+     .aliases = "infos", .members = info_entry_attributes},
     {"sort", AS_STRINGS,
      "Entries of the form \"Column:Other\": dives order Column by Other. Rows keep their order."},
     {"types", AS_STRINGS,
