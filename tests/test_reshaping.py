@@ -71,7 +71,8 @@ class Streaming(OperatorTest):
             ends = [rng.choice([0, 1, 2, 70]) for _ in range(30)]
             self.write("in.csv", to_csv([["id", "a", "b"]] + [[n, 1, end] for n, end in enumerate(ends)]))
             self.run_objects("""object 'INPT' "in" { filename = "in.csv" };
-                object 'PROC' "e" { process_type = "expand", input = "in", start_column = a, end_column = b, new_column = n };
+                object 'PROC' "e" { process_type = "expand", input = "in", start_column = a, end_column = b,
+                    new_column = n };
                 object 'PROC' "b" { process_type = "break", input = "e", break_column = id, last_column = last };
                 object 'PROC' "r" { process_type = "rotate", input = "b", new_horiz_column = what, new_value_column = value,
                     horiz_columns = { n, last } };
@@ -115,7 +116,7 @@ class Gathering(OperatorTest):
     def test_unrotate_totals_what_it_discovers(self):
         rng = random.Random(37)
         for _ in range(40):
-            most_digits = rng.choice([3, 17, 30])
+            most_digits = rng.choice([3, 14, 17, 30])
             tall = [[row[0], rng.choice(LABELS), random_number(rng, most_digits)] for row in random_table(rng, NAMES)[1:]]
             labels = sorted({row[1] for row in tall}, key=lambda label: (label.lower(), label))
             expected = []

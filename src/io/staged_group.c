@@ -15,6 +15,8 @@
 #include <unistd.h>
 
 #define LOCK_NAME "lock"
+/* Syncing the file system waits for the disk just once, but also for all that other programs have written. */
+#define MOST_SYNCED_SINGLY 16
 #define LONGEST_KEPT_NAME 200 /* which leaves room for a number before it */
 
 typedef struct StagingArea {
@@ -47,9 +49,12 @@ static void empty_area(const StagingArea *area) {
     closedir(listing);
 }
 
-static Status open_area(StagedGroup *group, const char *directory, StagingArea *area, Error *err) {
-    area->path = path_join(directory, arena_printf(&group->arena, ".penstock-%ld.staged", (long)geteuid()),
-                           &group->arena);
+/* Leaves area->lock_fd at -1 if another run has that directory. Appending waits for it instead. */
+static Status open_area(StagedGroup *group, const char *directory, int number, StagingArea *area,
+                        Error *err) {
+    area->path =
+        path_join(directory, arena_printf(&group->arena, ".penstock-%ld.staged.%d", (long)geteuid(), number),
+                  &group->arena);
     const char *lock = path_join(area->path, LOCK_NAME, &group->arena);
     do { /* whoever had the lock before us removes it, and the directory */
         descriptor_close(&area->lock_fd);
@@ -60,11 +65,12 @@ static Status open_area(StagedGroup *group, const char *directory, StagingArea *
             return fail(err, "cannot write in %s: %s is in the way", directory, area->path);
         area->lock_fd = open(lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
         if (area->lock_fd < 0 && errno == ENOENT) continue;
-        if (area->lock_fd >= 0 && flock(area->lock_fd, LOCK_EX) == 0) continue;
-        error_set_errno(err, "cannot lock %s", lock);
+        if (area->lock_fd >= 0 && flock(area->lock_fd, LOCK_EX | (group->append ? 0 : LOCK_NB)) == 0)
+            continue;
+        const Status status = errno == EWOULDBLOCK ? OK : fail_errno(err, "cannot lock %s", lock);
         descriptor_close(&area->lock_fd);
         if (is_made) rmdir(area->path);
-        return FAILED;
+        return status;
     } while (!path_is_open_as(area->lock_fd, lock));
     empty_area(area);
     return OK;
@@ -81,7 +87,7 @@ static Status find_area(StagedGroup *group, const char *directory, dev_t device,
     StagingArea area = {.device = device, .lock_fd = -1};
     if (stat(group->home, &home) == 0 && home.st_dev == device && access(group->home, W_OK) == 0)
         directory = group->home;
-    TRY(open_area(group, directory, &area, err));
+    for (int number = 0; area.lock_fd < 0; number++) TRY(open_area(group, directory, number, &area, err));
     LIST_PUSH(&group->arena, group->areas, area);
     *found = &group->areas.items[group->areas.count - 1];
     return OK;
@@ -125,11 +131,21 @@ static Status check_member(StagedMember *member, Error *err) {
     return S_ISDIR(facts.st_mode) ? fail(err, "cannot write %s: it is a directory", member->name) : OK;
 }
 
+static Status sync_member(const StagedMember *member, Error *err) {
+    int fd = open(member->staged, O_WRONLY | O_CLOEXEC);
+    Status status =
+        fd < 0 ? fail_errno(err, "cannot write %s", member->name) : descriptor_sync(fd, member->name, err);
+    descriptor_close(&fd);
+    return status;
+}
+
 Status staged_group_sync(void *subject, Error *err) {
     StagedGroup *group = subject;
     for (size_t i = 0; i < group->members.count; i++) TRY(check_member(&group->members.items[i], err));
-    /* Syncing each file would wait for the disk once for each. */
-    for (size_t i = 0; i < group->areas.count; i++)
+    const bool are_few = group->members.count <= MOST_SYNCED_SINGLY;
+    for (size_t i = 0; are_few && i < group->members.count; i++)
+        TRY(sync_member(&group->members.items[i], err));
+    for (size_t i = 0; !are_few && i < group->areas.count; i++)
         if (syncfs(group->areas.items[i].lock_fd) != 0)
             return fail_errno(err, "cannot write in %s", group->home);
     return OK;

@@ -1,9 +1,10 @@
-/* Any number of files that appear together or not at all, with only one of them open at a time.
+/* Any number of files that appear together or not at all, and need not be open at the same time.
  *
  * Open, write and close each as a StagedFile whose Staging names the group; then call sync, commit and close
  * here. A closed file needs a name, so they wait in a hidden directory: one in `home`, and one on each other
- * file system that is written to. That directory has a fixed name and a lock. So groups in one place take
- * turns, and each clears away what a killed one left. One thread at a time. */
+ * file system that is written to. A group takes the first of a fixed series of such directories that no live
+ * run has locked, and so clears away what a killed one left. Groups that append all wait for the first, and
+ * thus take turns. One thread at a time. */
 #pragma once
 
 #include "base/arena.h"

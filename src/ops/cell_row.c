@@ -12,6 +12,10 @@ static void move_long_texts(CellRow *row, size_t room, Arena *arena) {
     row->long_texts.ptr = block;
 }
 
+void cell_row_own_long_texts(CellRow *row, Arena *arena) {
+    if (row->long_texts.len) move_long_texts(row, row->long_texts.len, arena);
+}
+
 uint64_t cell_row_store_long(CellRow *row, Str text, Arena *arena) {
     const size_t offset = row->long_texts.len, len = offset + sizeof(uint32_t) + text.len;
     if (!offset || len > block_bytes(offset)) move_long_texts(row, len, arena);
@@ -36,8 +40,7 @@ void cell_row_dispute(CellRow *row, size_t index, Str text, Arena *arena) {
 void cell_row_merge(void *state, void *later, Arena *arena) {
     CellRow *row = state;
     const CellRow *other = later;
-    /* A row that has been on disk has no room after its texts. */
-    if (row->long_texts.len && other->long_texts.len) move_long_texts(row, row->long_texts.len, arena);
+    if (other->long_texts.len) cell_row_own_long_texts(row, arena);
     for (size_t i = 0; i < row->slot_count; i++)
         if (other->slots[i]) cell_row_give(row, i, cell_row_text(other, &other->slots[i]), arena);
     if (other->disputed) cell_row_give(row, other->disputed - 1, cell_row_text(other, &other->rival), arena);
@@ -47,4 +50,10 @@ size_t cell_row_held_texts(void *state, Str **texts) {
     CellRow *row = state;
     texts[0] = &row->long_texts;
     return row->long_texts.len > 0;
+}
+
+Column cell_row_column(const CellRow *const *rows, size_t count, size_t index, Arena *arena) {
+    Str *texts = ARENA_ARRAY(arena, Str, count);
+    for (size_t i = 0; i < count; i++) texts[i] = cell_row_text(rows[i], &rows[i]->slots[index]);
+    return column_of(COLUMN_TEXT, texts);
 }

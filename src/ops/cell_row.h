@@ -8,8 +8,8 @@
  * That does not depend on the order in which they come, so neither does the error. */
 #pragma once
 
-#include "base/arena.h"
 #include "base/bytes.h"
+#include "flow/column.h"
 
 #define CELL_IS_LONG 0xFF
 
@@ -21,14 +21,21 @@ typedef struct {
     uint64_t slots[];
 } CellRow;
 
+static inline bool cell_is_long(uint64_t slot) {
+    return (slot & 0xFF) == CELL_IS_LONG;
+}
+
 /* Padded; blank for a cell that was not given. */
 static inline Str cell_row_text(const CellRow *row, const uint64_t *slot) {
     const size_t tag = *slot & 0xFF;
-    if (LIKELY(tag != CELL_IS_LONG)) return (Str){(const char *)slot + 1, tag - (tag > 0)};
+    if (LIKELY(!cell_is_long(*slot))) return (Str){(const char *)slot + 1, tag - (tag > 0)};
     const char *stored = row->long_texts.ptr + (*slot >> 8);
     return (Str){stored + sizeof(uint32_t), load32(stored)};
 }
 
+/* Call before merging into a row. One that has been on disk has no room after its texts, nor may it change
+ * them. */
+void cell_row_own_long_texts(CellRow *row, Arena *arena);
 uint64_t cell_row_store_long(CellRow *row, Str text, Arena *arena);
 COLD void cell_row_dispute(CellRow *row, size_t index, Str text, Arena *arena);
 
@@ -48,3 +55,5 @@ static ALWAYS_INLINE void cell_row_give(CellRow *row, size_t index, Str text, Ar
 /* As in an AggregateClass. */
 void cell_row_merge(void *state, void *later, Arena *arena);
 size_t cell_row_held_texts(void *state, Str **texts);
+/* One cell of each row. */
+Column cell_row_column(const CellRow *const *rows, size_t count, size_t index, Arena *arena);

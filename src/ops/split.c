@@ -1,12 +1,13 @@
-/* Each worker groups its batch's rows by file and formats them, and gives the sorter one record for each
- * file's piece of text, keyed by the file's number. Reading the sorter then yields the files one after
- * another. So each is opened once and written in large steps, and only one is open at a time, however many
- * there are and in whatever order their rows come. */
+/* Each worker groups its batch's rows by file and formats them, which gives a piece of text for each file.
+ *
+ * As many files as can stay open get their pieces at once, in turn. The pieces of any further ones go to the
+ * sorter, keyed by the file's number. Reading it then yields those files one after another. So each file is
+ * opened once and written in large steps, however many there are and in whatever order their rows come. */
 #include "ops/split.h"
 
-#include "io/staged_group.h"
 #include "ops/key_table.h"
 #include "ops/sorter.h"
+#include "ops/split_files.h"
 
 /* Pieces shorter than this, on average, are not worth a call to the writer each. */
 #define SHORT_PIECE_ROWS 16
@@ -40,13 +41,10 @@ typedef struct {
     KeyTable by_value, by_path; /* the payload is the file's number */
     Arena *arena;
     SplitFiles files;
+    size_t direct_count; /* the files before this one stay open */
 
     Turn writing_turn;
-    StagedGroup group;
-    /* What a text file holds, such as its compressor, lasts as long as its task. So each gets its own. */
-    Task file_task;
-    ByteSink *sink; /* NULL unless a file is open */
-    uint32_t open_file;
+    OpenFiles *open;
 } Split;
 
 static Status number_value(Split *split, Str value, char *number, Arena *scratch, Error *err) {
@@ -158,6 +156,28 @@ static Status try_batch(Flow *self, Batch *batch, Error *err) {
                : flow_fail_at_earliest_row(self, batch, try_batch, err);
 }
 
+static Str piece_text(const Buffer *text, const Piece *pieces, size_t index) {
+    return str_between(text->data + (index ? pieces[index - 1].end_byte : 0),
+                       text->data + pieces[index].end_byte);
+}
+
+/* Those of the files from `first_file` on. */
+static Status sort_pieces(Split *split, const Batch *batch, Pieces pieces, size_t first_file, Error *err) {
+    Worker *worker = batch->worker;
+    Share *share = split->shares[worker->index];
+    const uint64_t position = positions_take(&share->positions, batch);
+    char *key = arena_alloc(&worker->arena, sizeof(uint32_t));
+    for (size_t i = 0; i < pieces.count; i++) {
+        if (pieces.items[i].file < first_file) continue;
+        const Str text = piece_text(share->text, pieces.items, i);
+        store32(key, __builtin_bswap32(pieces.items[i].file));
+        char *to =
+            sorter_begin_record(split->sorter, worker, (Str){key, sizeof(uint32_t)}, position + i, text.len);
+        sorter_end_record(split->sorter, worker, copy_padded(to, text));
+    }
+    return sorter_relieve(split->sorter, worker, err);
+}
+
 static Status add_batch(Flow *self, Batch *batch, Error *err) {
     Split *split = (Split *)self;
     Worker *worker = batch->worker;
@@ -169,54 +189,26 @@ static Status add_batch(Flow *self, Batch *batch, Error *err) {
     TRY(turn_enter(&split->naming_turn, worker));
     if (number_rows(split, batch, values, numbers, &count, err) != OK)
         return flow_fail_at_earliest_row(self, batch, try_batch, err);
-    const size_t file_count = split->files.count;
+    if (split->files.count <= open_files_capacity(split->open)) split->direct_count = split->files.count;
+    const size_t file_count = split->files.count, direct_count = split->direct_count;
+    /* A later batch may move the list, but leaves it behind in the arena, and changes no name. */
+    const SplitFile *files = split->files.items;
     turn_leave(&split->naming_turn, worker, batch->has_more);
 
     const Pieces pieces = group_rows(share, numbers, count, file_count, &worker->arena);
     if (format_pieces(split, batch, pieces, share->text, err) != OK)
         return flow_fail_at_earliest_row(self, batch, try_batch, err);
-    const uint64_t position = positions_take(&share->positions, batch);
-    char *key = arena_alloc(&worker->arena, sizeof(uint32_t));
-    for (size_t i = 0, start = 0; i < pieces.count; start = pieces.items[i++].end_byte) {
-        const Str text = {share->text->data + start, pieces.items[i].end_byte - start};
-        store32(key, __builtin_bswap32(pieces.items[i].file));
-        char *to =
-            sorter_begin_record(split->sorter, worker, (Str){key, sizeof(uint32_t)}, position + i, text.len);
-        sorter_end_record(split->sorter, worker, copy_padded(to, text));
+    TRY(sort_pieces(split, batch, pieces, direct_count, err));
+
+    TRY(turn_enter(&split->writing_turn, worker));
+    for (size_t i = 0; i < pieces.count && direct_count; i++) {
+        const uint32_t file = pieces.items[i].file;
+        if (file < direct_count)
+            TRY(open_files_write(split->open, file, &files[file], piece_text(share->text, pieces.items, i),
+                                 err));
     }
-    return sorter_relieve(split->sorter, worker, err);
-}
-
-static Status close_file(Split *split, Status status, Error *err) {
-    if (!split->sink) return status;
-    if (status == OK) status = text_file_finish(split->plan.writer, split->sink, err);
-    if (status == OK) status = task_commit(&split->file_task, err);
-    task_free(&split->file_task);
-    split->sink = NULL;
-    return status;
-}
-
-static Status open_file(Split *split, uint32_t number, Error *err) {
-    const Task *task = split->flow.task;
-    TextTarget target = split->plan.target;
-    target.staging.path = split->files.items[number].path;
-    target.staging.name = split->files.items[number].name;
-    target.staging.group = &split->group;
-    task_init(&split->file_task, task->session, task->name);
-    split->file_task.encoding = task->encoding;
-    split->open_file = number;
-    if (text_file_open(&split->file_task, target, split->plan.writer, &split->sink, err) == OK) return OK;
-    task_free(&split->file_task);
-    split->sink = NULL;
-    return FAILED;
-}
-
-static Status write_text(Split *split, uint32_t file, Str text, Error *err) {
-    if (!split->sink || split->open_file != file) {
-        TRY(close_file(split, OK, err));
-        TRY(open_file(split, file, err));
-    }
-    return sink_write(split->sink, text, err);
+    turn_leave(&split->writing_turn, worker, batch->has_more);
+    return OK;
 }
 
 static Status write_range(void *context, Worker *worker, size_t range, Error *err) {
@@ -235,9 +227,10 @@ static Status write_range(void *context, Worker *worker, size_t range, Error *er
         joined.items[joined.count - 1].end_byte = text->len;
     }
     TRY(turn_enter(&split->writing_turn, worker));
-    for (size_t i = 0, start = 0; i < joined.count; start = joined.items[i++].end_byte)
-        TRY(write_text(split, joined.items[i].file,
-                       (Str){text->data + start, joined.items[i].end_byte - start}, err));
+    for (size_t i = 0; i < joined.count; i++)
+        TRY(open_files_write(split->open, open_files_capacity(split->open),
+                             &split->files.items[joined.items[i].file], piece_text(text, joined.items, i),
+                             err));
     turn_leave(&split->writing_turn, worker, false);
     return OK;
 }
@@ -257,8 +250,7 @@ static Split *split_new(Flow *self, const SplitPlan *plan) {
         key_table_init(tables[i], sizeof(uint64_t));
         task_defer(task, key_table_clear, tables[i]);
     }
-    split->group = (StagedGroup){plan->directory, plan->target.staging.append};
-    task_at_end(task, (Ending){staged_group_sync, staged_group_commit, staged_group_close, &split->group});
+    split->open = open_files_new(task, plan);
     return split;
 }
 
@@ -267,12 +259,9 @@ Status split_write(Flow *self, const SplitPlan *plan, SplitFiles *files, Error *
     size_t range_count;
     TRY(flow_run(&split->flow, err));
     TRY(sorter_finish(split->sorter, &range_count, err));
-    Status status = close_file(split, pipeline_run_each(self, range_count, write_range, split, err), err);
+    TRY(pipeline_run_each(self, range_count, write_range, split, err));
     sorter_release(split->sorter);
-    /* One FIFO whose reader has gone must not pass for the end of the whole output. */
-    if (status == ENOUGH)
-        return fail(err, "cannot write %s: its reader has gone", split->files.items[split->open_file].name);
     *files = split->files;
     for (size_t i = 0; i < files->count; i++) self->row_count += files->items[i].row_count;
-    return status;
+    return open_files_finish(split->open, err);
 }

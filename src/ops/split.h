@@ -19,6 +19,7 @@ typedef struct {
     SplitNamer *name_file;
     const void *context;
     const char *directory; /* of most of the files */
+    bool compresses;
     RowWriter *writer;
     TextTarget target; /* but for its path and name */
 } SplitPlan;

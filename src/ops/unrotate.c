@@ -1,23 +1,15 @@
 /* Three flows in a row. The first gives each row the number of its label. A squash then gathers each group's
- * cells in a CellRow, which brings its hashing, merging and spilling. The last spreads those over columns.
- *
- * To total duplicates, one more squash comes before the gathering, by dimensions and label, and leaves one
- * row for each cell. */
+ * cells, which brings its hashing, merging and spilling: one CellRow for the other columns, and one for each
+ * value column. The last flow spreads those over columns. */
 #include "ops/unrotate.h"
 
-#include "ops/cell_row.h"
+#include "ops/cell_totals.h"
 #include "ops/key_table.h"
 #include "ops/keys.h"
 #include "ops/squash.h"
 #include "value/text.h"
 
 #define NO_LABEL (-1) /* of a row that is not listed, and has no value to lose */
-
-/* Where the gathering finds its columns. */
-typedef struct {
-    Indexes dimensions, others, values;
-    size_t label_number;
-} Layout;
 
 typedef struct {
     Flow flow;
@@ -28,13 +20,12 @@ typedef struct {
 
 typedef struct {
     AggregateClass class;
-    Layout layout;
-    size_t slot_count; /* the other columns, then the new ones */
+    const Numbering *numbering;
 } Gathering;
 
 typedef struct {
     Flow flow;
-    UnrotatePlan plan;
+    const UnrotatePlan *plan;
 } Spreading;
 
 static Status number_labels(Flow *self, Batch *batch, Error *err) {
@@ -65,11 +56,11 @@ static Status number_labels(Flow *self, Batch *batch, Error *err) {
     return flow_emit(self, &out, err);
 }
 
-static Status add_numbering(const UnrotatePlan *plan, const char *name, Flow **flow, Layout *layout,
+static Status numbering_new(Flow *input, const char *name, const UnrotatePlan *plan, Numbering **made,
                             Error *err) {
     static const FlowClass class = {.take = number_labels};
-    Task *task = (*flow)->task;
-    Numbering *numbering = FLOW_NEW(Numbering, task, &class, name, *flow);
+    Task *task = input->task;
+    Numbering *numbering = *made = FLOW_NEW(Numbering, task, &class, name, input);
     numbering->plan = plan;
     key_table_init(&numbering->labels, sizeof(uint64_t));
     task_defer(task, key_table_clear, &numbering->labels);
@@ -82,158 +73,180 @@ static Status add_numbering(const UnrotatePlan *plan, const char *name, Flow **f
             return fail(err, "the horizontal value \"%.*s\" is listed twice", STR_SHOWN(plan->labels[i]));
         store64(number, i);
     }
-    flow_need(*flow, plan->label_column);
-    flow_pass_all(&numbering->flow, *flow);
-    *flow = &numbering->flow;
-    numbering->place = flow_add_column(*flow, "label number", MARK_POINT);
-    *layout = (Layout){plan->dimensions, plan->others, plan->values, numbering->place};
+    flow_need(input, plan->label_column);
+    flow_pass_all(&numbering->flow, input);
+    numbering->place = flow_add_column(&numbering->flow, "label number", MARK_POINT);
     return OK;
 }
 
-/* Makes the columns dimensions of the squash, and returns their places in its flow. */
-static Indexes add_dimensions(SquashPlan *squash, Indexes columns, Arena *arena) {
-    Indexes places = {0};
-    for (size_t i = 0; i < columns.count; i++) {
-        LIST_PUSH(arena, places, squash->dimensions.count);
-        LIST_PUSH(arena, squash->dimensions, columns.items[i]);
-    }
-    return places;
+static const Numbering *numbering_of(const Aggregate *aggregate) {
+    return ((const Gathering *)aggregate->class)->numbering;
 }
 
-static Flow *add_totalling(Flow *input, bool folds_case, Layout *layout) {
-    Arena *arena = &input->task->arena;
-    SquashPlan squash = {.folds_case = folds_case};
-    Layout after = {.dimensions = add_dimensions(&squash, layout->dimensions, arena)};
-    after.others = add_dimensions(&squash, layout->others, arena);
-    after.label_number = squash.dimensions.count;
-    LIST_PUSH(arena, squash.dimensions, layout->label_number);
-    for (size_t i = 0; i < layout->values.count; i++) {
-        LIST_PUSH(arena, after.values, squash.dimensions.count + i);
-        LIST_PUSH(arena, squash.aggregates,
-                  (Aggregate){&aggregate_sum, arena_printf(arena, "total of value %zu", i),
-                              layout->values.items[i]});
+/* The label of each row. Readies each row's CellRow, and fetches the slot that the label leads to. */
+static const Number *start_gathering(const Aggregate *self, const GroupedRows *rows) {
+    const Numbering *numbering = numbering_of(self);
+    Column *column = &rows->batch->columns[numbering->place];
+    column_flatten(column, rows->batch->row_count, batch_arena(rows->batch));
+    const Number *labels = column->data;
+    const uint32_t slot_count = (uint32_t)numbering->plan->label_count;
+    for (size_t row = 0; row < rows->batch->row_count; row++) {
+        CellRow *cells = aggregate_state(self, rows->groups[row]);
+        cells->slot_count = slot_count;
+        __builtin_prefetch(cells->slots + labels[row].units);
     }
-    *layout = after;
-    return squash_new(input, input->name, &squash);
+    return labels;
 }
 
-static void gather_cells(const Aggregate *self, const GroupedRows *rows) {
-    const Gathering *gathering = (const Gathering *)self->class;
-    const Layout *layout = &gathering->layout;
-    const size_t count = rows->batch->row_count;
-    const Number *labels = rows->amounts->numbers;
-    for (size_t i = 0; i < layout->values.count; i++) {
-        const Str *cells = batch_text(rows->batch, layout->values.items[i]);
-        for (size_t row = 0; row < count; row++) {
-            CellRow *gathered = aggregate_state(self, rows->groups[row]);
-            gathered->slot_count = (uint32_t)gathering->slot_count;
-            if (labels[row].units != NO_LABEL)
-                cell_row_give(gathered,
-                              layout->others.count + (size_t)labels[row].units * layout->values.count + i,
-                              cells[row], rows->arena);
+static void gather_values(const Aggregate *self, const GroupedRows *rows) {
+    const Number *labels = start_gathering(self, rows);
+    const Str *values = batch_text(rows->batch, self->column);
+    for (size_t row = 0; row < rows->batch->row_count; row++)
+        if (labels[row].units != NO_LABEL)
+            cell_row_give(aggregate_state(self, rows->groups[row]), (size_t)labels[row].units, values[row],
+                          rows->arena);
+}
+
+static void gather_totals(const Aggregate *self, const GroupedRows *rows) {
+    const Number *labels = start_gathering(self, rows), *values = rows->amounts->numbers;
+    for (size_t row = 0; row < rows->batch->row_count; row++) {
+        if (labels[row].units == NO_LABEL) continue;
+        CellRow *cells = aggregate_state(self, rows->groups[row]);
+        const Number value = number_is_blank(values[row]) ? number_exact(0, 0) : values[row];
+        if (LIKELY(number_is_exact(value)))
+            cell_total_add(cells, (size_t)labels[row].units, value, rows->arena);
+        else
+            cell_total_add_wide(cells, (size_t)labels[row].units, amounts_wide(rows->amounts, row),
+                                rows->arena);
+    }
+}
+
+static void gather_others(const Aggregate *self, const GroupedRows *rows) {
+    const Indexes *others = &numbering_of(self)->plan->others;
+    for (size_t i = 0; i < others->count; i++) {
+        const Str *values = batch_text(rows->batch, others->items[i]);
+        for (size_t row = 0; row < rows->batch->row_count; row++) {
+            CellRow *cells = aggregate_state(self, rows->groups[row]);
+            cells->slot_count = (uint32_t)others->count;
+            cell_row_give(cells, i, values[row], rows->arena);
         }
     }
-    for (size_t i = 0; i < layout->others.count; i++) {
-        const Str *cells = batch_text(rows->batch, layout->others.items[i]);
-        for (size_t row = 0; row < count; row++)
-            cell_row_give(aggregate_state(self, rows->groups[row]), i, cells[row], rows->arena);
-    }
 }
 
-/* Each cell points at a CellRow. Only the spreading sees this column. */
+/* Each cell points at a CellRow. Only the spreading sees such a column. */
 static Column point_at_rows(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
     Str *rows = ARENA_ARRAY(arena, Str, count);
     for (size_t i = 0; i < count; i++) rows[i] = (Str){aggregate_state(self, groups[i]), 0};
     return column_of(COLUMN_TEXT, rows);
 }
 
-static Flow *add_gathering(Flow *input, const UnrotatePlan *plan, Layout layout) {
-    Arena *arena = &input->task->arena;
-    const size_t slot_count = layout.others.count + plan->new_names.count;
+static void add_gathering(SquashPlan *squash, const Numbering *numbering, AggregateClass class,
+                          size_t slot_count, size_t column) {
+    Arena *arena = &numbering->flow.task->arena;
     Gathering *gathering = ARENA_NEW(arena, Gathering);
-    *gathering = (Gathering){{.state_bytes = sizeof(CellRow) + slot_count * sizeof(uint64_t),
-                              .reads_numbers = true,
-                              .update = gather_cells,
-                              .merge = cell_row_merge,
-                              .finish = point_at_rows,
-                              .held_texts = cell_row_held_texts},
-                             layout,
-                             slot_count};
-    for (size_t i = 0; i < layout.others.count; i++) flow_need(input, layout.others.items[i]);
-    for (size_t i = 0; i < layout.values.count; i++) flow_need(input, layout.values.items[i]);
-    SquashPlan squash = {.dimensions = layout.dimensions, .folds_case = plan->folds_case};
-    LIST_PUSH(arena, squash.aggregates,
-              (Aggregate){&gathering->class, "gathered cells", layout.label_number});
-    Flow *gathered = squash_new(input, input->name, &squash);
+    class.state_bytes = sizeof(CellRow) + slot_count * sizeof(uint64_t);
+    class.finish = point_at_rows;
+    class.held_texts = cell_row_held_texts;
+    *gathering = (Gathering){class, numbering};
+    const char *name = arena_printf(arena, "gathered cells %zu", squash->aggregates.count);
+    LIST_PUSH(arena, squash->aggregates, (Aggregate){&gathering->class, name, column});
+}
+
+/* Its columns are the dimensions, a CellRow for each value column, and then any for the other columns. */
+static Flow *gathered_new(Numbering *numbering) {
+    static const AggregateClass values = {.update = gather_values, .merge = cell_row_merge},
+                                totals = {.reads_numbers = true,
+                                          .update = gather_totals,
+                                          .merge = cell_totals_merge},
+                                others = {.update = gather_others, .merge = cell_row_merge};
+    const UnrotatePlan *plan = numbering->plan;
+    SquashPlan squash = {.dimensions = plan->dimensions, .folds_case = plan->folds_case};
+    for (size_t i = 0; i < plan->values.count; i++)
+        add_gathering(&squash, numbering, plan->totals ? totals : values, plan->label_count,
+                      plan->values.items[i]);
+    if (plan->others.count) add_gathering(&squash, numbering, others, plan->others.count, NOT_FOUND);
+    for (size_t i = 0; i < plan->others.count; i++) flow_need(&numbering->flow, plan->others.items[i]);
+    flow_need(&numbering->flow, numbering->place);
+    Flow *gathered = squash_new(&numbering->flow, numbering->flow.name, &squash);
     flow_need_all(gathered);
     return gathered;
 }
 
-static COLD void explain_dispute(const Spreading *spreading, const Batch *batch, size_t row,
+/* The column for a slot of one of a group's CellRows. */
+static size_t place_of(const UnrotatePlan *plan, size_t gathering, size_t slot) {
+    return plan->dimensions.count + (gathering == plan->values.count
+                                         ? slot
+                                         : plan->others.count + slot * plan->values.count + gathering);
+}
+
+static COLD void explain_dispute(const Spreading *spreading, const Batch *batch, size_t row, size_t gathering,
                                  const CellRow *cells, Error *err) {
-    const size_t slot = cells->disputed - 1, dimension_count = spreading->plan.dimensions.count;
+    const UnrotatePlan *plan = spreading->plan;
+    const size_t slot = cells->disputed - 1;
     error_set(err, "column \"%s\" would get both \"%.*s\" and \"%.*s\"",
-              flow_field(&spreading->flow, dimension_count + slot)->name,
+              flow_field(&spreading->flow, place_of(plan, gathering, slot))->name,
               STR_SHOWN(cell_row_text(cells, &cells->slots[slot])),
               STR_SHOWN(cell_row_text(cells, &cells->rival)));
-    for (size_t i = 0; i < dimension_count; i++)
+    for (size_t i = 0; i < plan->dimensions.count; i++)
         error_append(err, "%s\"%.*s\"", i ? ", " : " in the group ", STR_SHOWN(batch_text(batch, i)[row]));
     error_append(err,
-                 slot < spreading->plan.others.count
+                 gathering == plan->values.count
                      ? "; a column that varies belongs in dimensions"
                      : "; add the dimension that tells them apart, or duplicates = \"total\" to add them up");
     err->row = row;
 }
 
 static Status spread_cells(Flow *self, Batch *batch, Error *err) {
-    const Spreading *spreading = (Spreading *)self;
-    const size_t first = spreading->plan.dimensions.count, count = batch->row_count;
-    const Str *rows = batch_text(batch, first);
-    for (size_t row = 0; row < count; row++) {
-        const CellRow *cells = (const void *)rows[row].ptr;
-        if (LIKELY(!cells->disputed)) continue;
-        explain_dispute(spreading, batch, row, cells, err);
-        return flow_fail_at_earliest_row(self, batch, spread_cells, err);
-    }
+    const UnrotatePlan *plan = ((Spreading *)self)->plan;
+    const size_t count = batch->row_count;
+    Arena *arena = batch_arena(batch);
     Batch out = flow_pass_batch(self, self->input, batch);
-    for (size_t place = first; place < out.column_count; place++) {
-        if (!flow_field(self, place)->is_needed) continue;
-        Str *texts = ARENA_ARRAY(batch_arena(batch), Str, count);
+    const CellRow **rows = ARENA_ARRAY(arena, const CellRow *, count);
+    for (size_t gathering = 0; gathering < plan->values.count + (plan->others.count > 0); gathering++) {
+        const Str *pointers = batch_text(batch, plan->dimensions.count + gathering);
         for (size_t row = 0; row < count; row++) {
-            const CellRow *cells = (const void *)rows[row].ptr;
-            texts[row] = cell_row_text(cells, &cells->slots[place - first]);
+            rows[row] = (const void *)pointers[row].ptr;
+            if (LIKELY(!rows[row]->disputed)) continue;
+            explain_dispute((Spreading *)self, batch, row, gathering, rows[row], err);
+            return flow_fail_at_earliest_row(self, batch, spread_cells, err);
         }
-        out.columns[place] = column_of(COLUMN_TEXT, texts);
+        const bool is_others = gathering == plan->values.count;
+        for (size_t slot = 0; slot < (is_others ? plan->others.count : plan->label_count); slot++) {
+            const size_t place = place_of(plan, gathering, slot);
+            if (!flow_field(self, place)->is_needed) continue;
+            out.columns[place] = plan->totals && !is_others ? cell_totals_column(rows, count, slot, arena)
+                                                            : cell_row_column(rows, count, slot, arena);
+        }
     }
     return flow_emit(self, &out, err);
 }
 
-static void add_column_like(Flow *flow, const char *name, const Field *source) {
+/* A column of cells follows its source's notation; without a source it is computed. */
+static void add_column(Flow *flow, const char *name, const Field *source) {
     flow_warn_of_clash(flow, name);
-    size_t place = flow_add_cell_column(flow, name);
-    flow_field(flow, place)->notation = source->notation;
+    size_t place = flow_add_column(flow, name, MARK_POINT);
+    if (source) flow_field(flow, place)->notation = source->notation;
 }
 
 Status unrotate_new(Flow *input, const char *name, const UnrotatePlan *plan, Flow **flow, Error *err) {
     static const FlowClass class = {.take = spread_cells};
     UnrotatePlan *kept = ARENA_NEW(&input->task->arena, UnrotatePlan);
     *kept = *plan;
-    Layout layout;
-    TRY(add_numbering(kept, name, &input, &layout, err));
-    if (plan->totals) input = add_totalling(input, plan->folds_case, &layout);
-    Flow *gathered = add_gathering(input, plan, layout);
+    Numbering *numbering;
+    TRY(numbering_new(input, name, kept, &numbering, err));
+    Flow *gathered = gathered_new(numbering);
 
     Spreading *spreading = FLOW_NEW(Spreading, input->task, &class, name, gathered);
-    spreading->plan = *plan;
+    spreading->plan = kept;
     *flow = &spreading->flow;
     (*flow)->schema.hint = "Only its dimensions, other_columns and new columns come out of an unrotate.";
-    for (size_t i = 0; i < layout.dimensions.count; i++) flow_pass_column(*flow, gathered, i, NULL);
-    for (size_t i = 0; i < layout.others.count; i++) {
-        const Field *other = flow_field(input, layout.others.items[i]);
-        add_column_like(*flow, other->name, other);
+    for (size_t i = 0; i < plan->dimensions.count; i++) flow_pass_column(*flow, gathered, i, NULL);
+    for (size_t i = 0; i < plan->others.count; i++) {
+        const Field *other = flow_field(input, plan->others.items[i]);
+        add_column(*flow, other->name, other);
     }
     for (size_t i = 0; i < plan->new_names.count; i++)
-        add_column_like(*flow, plan->new_names.items[i],
-                        flow_field(input, layout.values.items[i % layout.values.count]));
+        add_column(*flow, plan->new_names.items[i],
+                   plan->totals ? NULL : flow_field(input, plan->values.items[i % plan->values.count]));
     return OK;
 }

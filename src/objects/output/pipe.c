@@ -79,4 +79,4 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
 
 const ObjectType output_pipe = {
     "pipe", "Gives the rows to a shell command as text, without a header unless file_type asks for one.",
-    attributes, bind};
+    attributes, bind, .handles_unicode = text_format_handles_unicode};

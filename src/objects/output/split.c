@@ -1,4 +1,5 @@
 #include "ops/split.h"
+#include "io/compression.h"
 #include "io/fence.h"
 #include "io/real_path.h"
 #include "objects/file_report.h"
@@ -88,6 +89,7 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
     output->prefix = settings_string(settings, "filename_prefix");
     output->extension = settings_string(settings, "filename_extension");
     *plan = (SplitPlan){.name_file = name_file, .context = output, .target = text_format_target(settings)};
+    plan->compresses = compression_of_name(output->extension) != NULL;
     TRY(binding_use_column(binding, "filename_column", binding->input, &plan->column, err));
     TRY(settings_blame(settings, "filename_prefix",
                        find_directory(binding->task, output->prefix, &plan->directory, err), err));
@@ -98,4 +100,4 @@ static Status bind(const Binding *binding, Flow **flow, Error *err) {
 
 const ObjectType output_split = {
     "split", "Writes a text file for each value of a column. They appear together, or not at all.",
-    attributes, bind};
+    attributes, bind, .handles_unicode = text_format_handles_unicode};
