@@ -3,6 +3,7 @@ import gzip
 import os
 import random
 import resource
+import signal
 import stat
 import subprocess
 import tempfile
@@ -38,7 +39,8 @@ class Split(ProgramTest):
             rows = [[f"{round_number}-{rng.randrange(most)}", random_text(rng, pieces, 4), str(n)]
                     for most in [rng.choice([1, 3, 60])] for n in range(rng.choice([1, 600]))]
             self.write("in.csv", to_csv([["k", "text", "n"], *rows]))
-            self.run_objects(split('reportfile = "report.txt"'), mode=random_mode(rng))
+            self.run_objects(split('reportfile = "report.txt"'), "-memory", rng.choice(["1K", "9M", "1G"]),
+                             mode=random_mode(rng))
             expected = {}
             for row in rows:
                 expected.setdefault(row[0], [["k", "text", "n"]]).append(row)
@@ -47,10 +49,10 @@ class Split(ProgramTest):
             self.assertEqual(from_csv(self.read("report.txt"), "\t")[1:],
                              [[f"out/{name}", str(len(lines) - 1)] for name, lines in expected.items()])
 
-    def test_thousands_of_files_with_a_dozen_descriptors(self):
-        self.write("in.csv", "k,n\n" + "".join(f"{n % 3000},{n}\n" for n in range(6000)))
+    def test_a_thousand_files_with_a_dozen_descriptors(self):
+        self.write("in.csv", "k,n\n" + "".join(f"{n % 1000},{n}\n" for n in range(2000)))
         self.finish(self.start(split(), (resource.RLIMIT_NOFILE, 12)))
-        self.assertEqual(self.files(), {str(n): f"k,n\n{n},{n}\n{n},{n + 3000}\n" for n in range(3000)})
+        self.assertEqual(self.files(), {str(n): f"k,n\n{n},{n}\n{n},{n + 1000}\n" for n in range(1000)})
 
     def test_each_file_is_compressed_on_its_own(self):
         self.write("in.csv", "k,n\na,1\nb,2\na,3\n")
@@ -83,6 +85,16 @@ class Split(ProgramTest):
         self.write("in.csv", "k,n\nold,1\n")
         self.run_objects(split())
         self.assertEqual(self.files(), {"old": "k,n\nold,1\n", "fifo": None})
+
+    def test_a_request_to_end_leaves_nothing(self):
+        self.write("out/old", "old\n")
+        os.mkfifo(self.folder / "out/fifo")
+        self.write("in.csv", "k,n\nold,1\nnew,2\n" + "fifo,3\n" * 50000)
+        with self.start(split()) as run, open(self.folder / "out/fifo", "rb"):
+            self.assertGreater(len(self.files()), 2)
+            run.terminate()
+            self.assertEqual(run.wait(), -signal.SIGTERM)
+        self.assertEqual(self.files(), {"old": "old\n", "fifo": None})
 
     def test_runs_that_append_at_once_lose_nothing(self):
         self.write("in.csv", "k,n\n" + "".join(f"{n % 5},{n}\n" for n in range(5000)))

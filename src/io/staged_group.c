@@ -4,8 +4,8 @@
 #include "io/descriptor.h"
 #include "io/path.h"
 #include "io/staged_file.h"
+#include "io/staging_area.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,16 +14,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LOCK_NAME "lock"
 /* Syncing the file system waits for the disk just once, but also for all that other programs have written. */
 #define MOST_SYNCED_SINGLY 16
 #define LONGEST_KEPT_NAME 200 /* which leaves room for a number before it */
 
-typedef struct StagingArea {
-    const char *path;
+typedef struct StagedVolume {
     dev_t device;
-    int lock_fd;
-} StagingArea;
+    StagingArea *area;
+} StagedVolume;
 
 typedef struct StagedMember {
     const char *target, *staged, *name;
@@ -40,56 +38,19 @@ Status staged_group_create_directory(StagedGroup *group, const char *directory, 
     return path_create_directories(kept, err);
 }
 
-static void empty_area(const StagingArea *area) {
-    const int fd = open(area->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    DIR *listing = fd < 0 ? NULL : fdopendir(fd);
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (is_digit(entry->d_name[0])) unlinkat(fd, entry->d_name, 0);
-    closedir(listing);
-}
-
-/* Leaves area->lock_fd at -1 if another run has that directory. Appending waits for it instead. */
-static Status open_area(StagedGroup *group, const char *directory, int number, StagingArea *area,
-                        Error *err) {
-    area->path =
-        path_join(directory, arena_printf(&group->arena, ".penstock-%ld.staged.%d", (long)geteuid(), number),
-                  &group->arena);
-    const char *lock = path_join(area->path, LOCK_NAME, &group->arena);
-    do { /* whoever had the lock before us removes it, and the directory */
-        descriptor_close(&area->lock_fd);
-        const bool is_made = mkdir(area->path, 0700) == 0;
-        if (!is_made && errno != EEXIST) return fail_errno(err, "cannot write in %s", directory);
-        struct stat facts;
-        if (lstat(area->path, &facts) == 0 && !S_ISDIR(facts.st_mode))
-            return fail(err, "cannot write in %s: %s is in the way", directory, area->path);
-        area->lock_fd = open(lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-        if (area->lock_fd < 0 && errno == ENOENT) continue;
-        if (area->lock_fd >= 0 && flock(area->lock_fd, LOCK_EX | (group->append ? 0 : LOCK_NB)) == 0)
-            continue;
-        const Status status = errno == EWOULDBLOCK ? OK : fail_errno(err, "cannot lock %s", lock);
-        descriptor_close(&area->lock_fd);
-        if (is_made) rmdir(area->path);
-        return status;
-    } while (!path_is_open_as(area->lock_fd, lock));
-    empty_area(area);
-    return OK;
-}
-
 /* A file can be renamed only within its file system. */
-static Status find_area(StagedGroup *group, const char *directory, dev_t device, const StagingArea **found,
+static Status find_area(StagedGroup *group, const char *directory, dev_t device, StagingArea **area,
                         Error *err) {
-    for (size_t i = 0; i < group->areas.count; i++) {
-        *found = &group->areas.items[i];
-        if ((*found)->device == device) return OK;
+    for (size_t i = 0; i < group->volumes.count; i++) {
+        *area = group->volumes.items[i].area;
+        if (group->volumes.items[i].device == device) return OK;
     }
     struct stat home;
-    StagingArea area = {.device = device, .lock_fd = -1};
     if (stat(group->home, &home) == 0 && home.st_dev == device && access(group->home, W_OK) == 0)
         directory = group->home;
-    for (int number = 0; area.lock_fd < 0; number++) TRY(open_area(group, directory, number, &area, err));
-    LIST_PUSH(&group->arena, group->areas, area);
-    *found = &group->areas.items[group->areas.count - 1];
+    *area = ARENA_NEW(&group->arena, StagingArea);
+    TRY(staging_area_open(*area, directory, group->append, &group->arena, err));
+    LIST_PUSH(&group->arena, group->volumes, (StagedVolume){device, *area});
     return OK;
 }
 
@@ -97,7 +58,7 @@ Status staged_group_add(StagedGroup *group, const char *target, const char *name
                         Error *err) {
     Arena *arena = &group->arena;
     const char *directory = path_directory(target, arena), *own_name = path_name(target);
-    const StagingArea *area;
+    StagingArea *area;
     struct stat facts;
     if (stat(directory, &facts) != 0 || access(directory, W_OK) != 0)
         return fail_errno(err, "cannot write %s", name);
@@ -145,8 +106,8 @@ Status staged_group_sync(void *subject, Error *err) {
     const bool are_few = group->members.count <= MOST_SYNCED_SINGLY;
     for (size_t i = 0; are_few && i < group->members.count; i++)
         TRY(sync_member(&group->members.items[i], err));
-    for (size_t i = 0; !are_few && i < group->areas.count; i++)
-        if (syncfs(group->areas.items[i].lock_fd) != 0)
+    for (size_t i = 0; !are_few && i < group->volumes.count; i++)
+        if (syncfs(group->volumes.items[i].area->lock_fd) != 0)
             return fail_errno(err, "cannot write in %s", group->home);
     return OK;
 }
@@ -190,13 +151,21 @@ static Status append_all(StagedGroup *group, Error *err) {
     return OK;
 }
 
+static Status rename_all(const StagedGroup *group, Error *err) {
+    const StagedMember *members = group->members.items;
+    for (size_t i = 0; i < group->members.count; i++)
+        if (rename(members[i].staged, members[i].target) != 0)
+            return fail_errno(err, "cannot replace %s, after replacing %zu other files", members[i].name, i);
+    return OK;
+}
+
 Status staged_group_commit(void *subject, Error *err) {
     StagedGroup *group = subject;
     const StagedMember *members = group->members.items;
-    if (group->append) TRY(append_all(group, err));
-    for (size_t i = 0; !group->append && i < group->members.count; i++)
-        if (rename(members[i].staged, members[i].target) != 0)
-            return fail_errno(err, "cannot replace %s, after replacing %zu other files", members[i].name, i);
+    const sigset_t mask = staging_area_hold_signals();
+    const Status status = group->append ? append_all(group, err) : rename_all(group, err);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    TRY(status);
     group->created.count = 0;
     Str synced = STR_BLANK;
     for (size_t i = 0; i < group->members.count; i++) {
@@ -209,13 +178,7 @@ Status staged_group_commit(void *subject, Error *err) {
 
 void staged_group_close(void *subject) {
     StagedGroup *group = subject;
-    for (size_t i = 0; i < group->areas.count; i++) {
-        StagingArea *area = &group->areas.items[i];
-        empty_area(area);
-        unlink(path_join(area->path, LOCK_NAME, &group->arena));
-        descriptor_close(&area->lock_fd);
-        rmdir(area->path);
-    }
+    for (size_t i = group->volumes.count; i-- > 0;) staging_area_close(group->volumes.items[i].area);
     for (size_t i = group->created.count; i-- > 0;) rmdir(group->created.items[i]);
     arena_free(&group->arena);
 }

@@ -1,10 +1,8 @@
 /* Any number of files that appear together or not at all, and need not be open at the same time.
  *
  * Open, write and close each as a StagedFile whose Staging names the group; then call sync, commit and close
- * here. A closed file needs a name, so they wait in a hidden directory: one in `home`, and one on each other
- * file system that is written to. A group takes the first of a fixed series of such directories that no live
- * run has locked, and so clears away what a killed one left. Groups that append all wait for the first, and
- * thus take turns. One thread at a time. */
+ * here. A closed file needs a name, so they wait in a StagingArea: one in `home`, and one on each other file
+ * system that is written to. Groups that append in one place take turns. One thread at a time. */
 #pragma once
 
 #include "base/arena.h"
@@ -16,7 +14,7 @@ typedef struct StagedGroup {
     const char *home; /* the directory of most of the files */
     bool append;
     Arena arena;
-    LIST(struct StagingArea) areas;
+    LIST(struct StagedVolume) volumes;
     LIST(struct StagedMember) members;
     Names created; /* directories, which go again unless the group commits */
 } StagedGroup;
