@@ -1,4 +1,5 @@
 """What a benchmark job is. Each file in jobs/ lists some in JOBS."""
+import re
 from dataclasses import dataclass, field
 from typing import Callable, ContextManager
 
@@ -28,3 +29,12 @@ class Job:
     counts_import: bool = False
     # Holds a server open while the job runs.
     setting: Callable[[], ContextManager[None]] | None = None
+
+
+def whole_script(objects: str) -> str:
+    """A script whose one task, "job", uses all of the objects."""
+    def names(kind: str) -> str:
+        return ", ".join(re.findall(rf"object '{kind}' (\"[^\"]*\")", objects))
+    return (f"version \"1\"; object 'TSKL' \"Main\" {{ {{ \"job\" }} }}; object 'TASK' \"job\" {{ "
+            f"inputs = {{ {names('INPT')} }}, processes = {{ {names('PROC')} }}, output = {{ {names('OUTP')} }} }};\n"
+            + objects)

@@ -4,7 +4,6 @@ import argparse
 import contextlib
 import importlib
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import data
-from job import Job
+from job import Job, whole_script
 
 HERE = Path(__file__).resolve().parent
 
@@ -58,11 +57,7 @@ class Bench:
     def penstock_command(self, job: Job) -> list[str]:
         if isinstance(job.penstock, list):
             return [self.penstock, *job.penstock]
-        names = {kind: ", ".join(re.findall(rf"object '{kind}' (\"[^\"]*\")", job.penstock))
-                 for kind in ("INPT", "PROC", "OUTP")}
-        Path(f"{job.name}.int").write_text(
-            f"version \"1\"; object 'TSKL' \"Main\" {{ {{ \"job\" }} }};\nobject 'TASK' \"job\" {{ inputs = {{ "
-            f"{names['INPT']} }}, processes = {{ {names['PROC']} }}, output = {names['OUTP']} }};\n{job.penstock}")
+        Path(f"{job.name}.int").write_text(whole_script(job.penstock))
         return [self.penstock, "run", "-quiet", f"{job.name}.int"]
 
     def make_inputs(self, job: Job) -> None:

@@ -1,7 +1,7 @@
 """What the tests share: where the program is, the ways in which it is run, and a scratch folder for each test."""
 import os
-import re
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -11,6 +11,9 @@ BUILD = Path(os.environ.get("PENSTOCK_BUILD", ROOT / "build"))
 PENSTOCK = BUILD / "penstock"
 SANITIZER = os.environ.get("PENSTOCK_SANITIZER", "")
 SAMPLES = ROOT.parent / "shared" / "samples"
+
+sys.path.append(str(ROOT / "bench"))
+from job import whole_script  # noqa: E402
 
 _AVX2 = "avx2" if " avx2 " in Path("/proc/cpuinfo").read_text() else "scalar"
 
@@ -26,15 +29,6 @@ if SANITIZER == "thread":
 
 needs_samples = unittest.skipUnless(SAMPLES.is_dir(), "the public sample files are not beside the checkout")
 without_sanitizer = unittest.skipIf(SANITIZER, "a sanitizer changes what this measures")
-
-
-def whole_script(objects):
-    """A script whose one task, "job", uses all of the objects."""
-    def names(kind):
-        return ", ".join(re.findall(rf"object '{kind}' (\"[^\"]*\")", objects))
-    return (f"version \"1\"; object 'TSKL' \"Main\" {{ {{ \"job\" }} }}; object 'TASK' \"job\" {{ "
-            f"inputs = {{ {names('INPT')} }}, processes = {{ {names('PROC')} }}, output = {{ {names('OUTP')} }} }};\n"
-            + objects)
 
 
 def penstock(arguments, folder, mode=None, env=None, stdin=b"", timeout=120):

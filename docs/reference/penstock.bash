@@ -7,17 +7,20 @@ _penstock() {
         command=
     fi
     case $command,$word in
-    ,*) words="check help preview run" ;;
+    ,*) words="check help preview run studio" ;;
     check,-*) words="-help -define -parmfile -task -tasklist -synonyms -threads -memory -encoding -rejects -project -alias -ignore_unknown -profile -log -quiet" ;;
     help,-*) words="-help -format" ;;
     preview,-*) words="-help -rows -define -parmfile -task -tasklist -synonyms -threads -memory -encoding -rejects -project -alias -ignore_unknown -profile -log -quiet" ;;
     run,-*) words="-help -define -parmfile -task -tasklist -synonyms -threads -memory -encoding -rejects -project -alias -ignore_unknown -profile -log -quiet -from -lock -summary -check -save_connect_file" ;;
+    studio,-*) words="-help -port -threads -memory -encoding -rejects -project -alias -ignore_unknown -profile -log -quiet" ;;
     help,*) words="
-        commands check help preview run tasks tasklist task
-        parameters inputs excel filein ftp list parquet sql
-        xml processes alias calc concat filter join lookup
-        qual sort sql squash trace outputs cbase excel
-        fileout parquet sql test functions equal not_equ less
+        commands check help preview run studio tasks tasklist
+        task parameters inputs directory excel filein ftp list
+        model parquet sql xml processes alias break calc
+        concat execute expand filter join lookup multiply qual
+        rotate sort sql squash trace unrotate outputs builder
+        cbase excel execrows fileout iterate parquet pipe setparm
+        split sql test tunnel functions equal not_equ less
         less_equ greater greater_equ between is_in comparison string number
         is_number format_number conversion date standard_date datevalue format_date is_date
         date_offset age today year quarter month day day_of_year

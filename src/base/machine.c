@@ -8,6 +8,7 @@
 
 static Simd chosen_simd;
 static time_t start_time;
+static bool is_clock_fixed;
 
 const char *simd_name(Simd simd) {
     static const char *const names[SIMD_COUNT] = {"scalar", "avx2", "avx512", "neon"};
@@ -43,7 +44,8 @@ static Status choose_simd(Error *err) {
 Status machine_init(Error *err) {
     const char *epoch = getenv("SOURCE_DATE_EPOCH");
     start_time = time(NULL);
-    if (epoch && *epoch) {
+    is_clock_fixed = epoch && *epoch;
+    if (is_clock_fixed) {
         char *end;
         start_time = strtoll(epoch, &end, 10);
         if (*end) return fail(err, "SOURCE_DATE_EPOCH must be a number of seconds, not \"%s\"", epoch);
@@ -95,6 +97,10 @@ size_t machine_memory_bytes(void) {
 
 time_t machine_start_time(void) {
     return start_time;
+}
+
+bool machine_clock_is_fixed(void) {
+    return is_clock_fixed;
 }
 
 uint64_t machine_nanoseconds(void) {

@@ -21,5 +21,7 @@ size_t machine_memory_bytes(void);
 
 /* When the run started, or SOURCE_DATE_EPOCH. */
 time_t machine_start_time(void);
+/* Whether SOURCE_DATE_EPOCH set it, so that outputs should be reproducible. */
+bool machine_clock_is_fixed(void);
 /* A monotonic clock, for durations. */
 uint64_t machine_nanoseconds(void);

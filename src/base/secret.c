@@ -75,6 +75,10 @@ void secret_mask(Str text, Buffer *out) {
 void secret_mask_source_line(char *line, size_t len) {
     Str password = find_url_password((Str){line, len});
     memset(line + (password.ptr - line), '*', password.len);
+    /* A URL's query often holds a token. */
+    const char *url = memmem(line, len, "://", 3);
+    char *query = url ? memchr(url, '?', (size_t)(line + len - url)) : NULL;
+    while (query && ++query < line + len && !is_one_of(*query, "\"`")) *query = '*';
     for (size_t at = 0; at < len; at++) {
         size_t start = at;
         while (at < len && is_word_char(line[at])) at++;

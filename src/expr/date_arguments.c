@@ -49,14 +49,14 @@ static bool is_likely_day_number(int64_t day, const DateFormat *stated) {
     return (day >= 10000 && day <= 99999) || day <= -10000 || day == DATE_LAST;
 }
 
-DateReading call_read_moment(Call *call, const Value *arg, DayNumbers allowed, Moment *moment) {
-    const DateFormat *stated = call->expr->prepared;
+DateReading value_read_moment(const Value *arg, const DateFormat *stated, DayNumbers allowed, Arena *arena,
+                              Moment *moment) {
     Number number = arg->number;
     bool is_computed = arg->kind == VALUE_NUMBER;
     *moment = (Moment){0};
     if (value_is_blank(arg)) return DATE_BLANK;
     if (!is_computed || number_to_whole(number) > DATE_LAST) {
-        Str text = value_text(arg, call->arena);
+        Str text = value_text(arg, arena);
         DateReading reading = moment_read(text, stated, moment);
         Wide plain;
         if (reading != DATE_UNREADABLE || !number_read_plain(text, &plain)) return reading;
@@ -77,6 +77,10 @@ DateReading call_read_moment(Call *call, const Value *arg, DayNumbers allowed, M
         moment->second =
             (int32_t)(number_to_whole(number_round(seconds, 0, ROUND_HALF_AWAY)) - day * SECONDS_PER_DAY);
     return DATE_READ;
+}
+
+DateReading call_read_moment(Call *call, const Value *arg, DayNumbers allowed, Moment *moment) {
+    return value_read_moment(arg, call->expr->prepared, allowed, call->arena, moment);
 }
 
 Status call_give_unread(Call *call, const Value *arg, DateReading reading, Value *result) {

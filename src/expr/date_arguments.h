@@ -53,6 +53,9 @@ static ALWAYS_INLINE MUST_USE Status call_read_formatted(Call *call, const Value
 /* Which numbers may stand for a day number. Computed ones always may. */
 typedef enum { LIKELY_DAY_NUMBERS, ALL_DAY_NUMBERS } DayNumbers;
 
+/* Reads a date, a timestamp or a day number. `stated` may be NULL. */
+DateReading value_read_moment(const Value *arg, const DateFormat *stated, DayNumbers allowed, Arena *arena,
+                              Moment *moment);
 /* Reads argument 0 of a call that date_prepare_stated prepared: a date, a timestamp or a day number. */
 DateReading call_read_moment(Call *call, const Value *arg, DayNumbers allowed, Moment *moment);
 /* Gives blank for DATE_BLANK, and otherwise fails with an explanation. */

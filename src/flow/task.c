@@ -174,6 +174,10 @@ void task_warn(Task *task, const char *object, const char *format, ...) {
     va_end(args);
     error_blame(&warning, object);
     log_problem(LOG_WARNING, task->name, &warning);
+    pthread_mutex_lock(&task->lock);
+    LIST_PUSH(&task->shared_arena, task->logged_warnings,
+              arena_copy(&task->shared_arena, str_of(warning.message)).ptr);
+    pthread_mutex_unlock(&task->lock);
 }
 
 Status task_note_text(Task *task, const char *file, bool is_utf8, Error *err) {

@@ -69,6 +69,7 @@ typedef struct Task {
     pthread_mutex_t lock; /* guards what follows */
     Arena shared_arena;
     LIST(struct WarningKind) warnings;
+    Names logged_warnings;
     LIST(struct Ending) endings;
     const char *utf8_file, *non_utf8_file;
 } Task;

@@ -94,12 +94,20 @@ static const char *base_in_project(const PathRules *rules, Arena *arena) {
     return rest ? path_join("/", rest, arena) : NULL;
 }
 
+bool path_is_url(const char *text) {
+    size_t len = 0;
+    while (is_letter(text[len])) len++;
+    return len > 1 && strncmp(text + len, "://", 3) == 0;
+}
+
 static Status resolve(const PathRules *rules, const char *spelling, Arena *arena, const char **path,
                       Error *err) {
     if (!spelling[0]) return fail(err, "a file name is blank");
     const char *slashed = with_slashes(spelling, arena), *normal = path_normalize(slashed, arena);
     *path = through_alias(rules, normal, arena);
     if (*path) return OK;
+    if (path_is_url(spelling))
+        return fail(err, "a URL cannot stand for a file here; only the ftp input and fileout take one");
     if ((is_letter(slashed[0]) && slashed[1] == ':' && slashed[2] == '/') ||
         strncmp(spelling, "\\\\", 2) == 0)
         return fail(err, "%s is a Windows path; say where it is on this machine with -alias PREFIX=DIR",

@@ -28,6 +28,7 @@ const char *path_follow_links(const char *path, Arena *arena);
 /* A hidden name beside `path` that belongs to it, for a file of ours that ends in `suffix`. */
 const char *path_companion(const char *path, const char *suffix, Arena *arena);
 
+bool path_is_url(const char *text);
 const char *path_join(const char *directory, const char *name, Arena *arena);
 const char *path_directory(const char *path, Arena *arena);
 /* The last part, after either kind of separator. */

@@ -1,6 +1,6 @@
 #include "objects/dictionary.h"
 
-#include "io/file_source.h"
+#include "objects/companion.h"
 #include "objects/text_format.h"
 
 enum { VARIABLE, FIXED };
@@ -94,13 +94,11 @@ static Status read_settings(const Settings *settings, Dictionary *dictionary, Er
 
 static Status read_object(const Binding *binding, const Script *script, const ScriptObject *object,
                           Dictionary *dictionary, Error *err) {
-    Task *task = binding->task;
-    Resolver resolver = {script,       binding->host->parameters,    &task->arena, task,
-                         object->name, task->session->ignore_unknown};
-    const Settings *settings = settings_resolve(&resolver, object->body, dictionary_attributes);
-    TRY(resolver_first_problem(&resolver, err));
+    const Settings *settings;
+    TRY(companion_resolve(binding->task, script, object, binding->host->parameters, dictionary_attributes,
+                          &settings, err));
     *dictionary = (Dictionary){.delimiter = STR_BLANK};
-    return resolver.is_uncertain ? OK : read_settings(settings, dictionary, err);
+    return settings ? read_settings(settings, dictionary, err) : OK;
 }
 
 Status dictionary_of_object(const Binding *binding, Dictionary *dictionary, Error *err) {
@@ -123,15 +121,10 @@ Encoding dictionary_object_encoding(const Settings *settings) {
     return is_stated ? encoding : (Encoding){.signature = STR_BLANK};
 }
 
-static void release_script(void *script) {
-    script_free(script);
-}
-
 static Status read_script(const Binding *binding, const char *name, Str bytes, Dictionary *dictionary,
                           Error *err) {
-    Script *script = task_alloc(binding->task, sizeof *script);
-    task_defer(binding->task, release_script, script);
-    TRY(script_parse(script, name, bytes, NULL, err));
+    const Script *script;
+    TRY(companion_parse(binding->task, name, bytes, NULL, &script, err));
     const ScriptObject *object = NULL;
     size_t count = 0;
     for (size_t i = 0; i < script->objects.count; i++)
@@ -143,16 +136,11 @@ static Status read_script(const Binding *binding, const char *name, Str bytes, D
 static Status read_file(const Binding *binding, const char *name, Dictionary *dictionary, Error *err) {
     Task *task = binding->task;
     const char *path;
-    TRY(task_resolve_path(task, name, true, &path, err));
-    *dictionary = (Dictionary){.delimiter = STR_BLANK};
-    if (!path && task->session->mode == MODE_CHECK) {
-        task_warn(task, binding->name, "its columns are not checked: there is no %s yet", name);
-        return OK;
-    }
-    if (!path) return fail(err, "cannot open %s: No such file or directory", name);
     Str bytes, text;
     Encoding encoding = {0};
-    TRY(file_read_all(path, LONGEST_VALUE_BYTES, &task->arena, &bytes, err));
+    *dictionary = (Dictionary){.delimiter = STR_BLANK};
+    TRY(companion_read(binding, name, &path, &bytes, err));
+    if (!path) return OK;
     text = str_skip(bytes, encoding_of_signature(bytes, &encoding));
     TRY(encoding_decode(encoding, text, name, &task->arena, &text, err));
     if (!dictionary_is_original(text)) return read_script(binding, name, bytes, dictionary, err);

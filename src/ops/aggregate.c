@@ -32,7 +32,7 @@ static void merge_count(void *state, void *later, Arena *arena) {
     *(int64_t *)state += *(int64_t *)later;
 }
 
-static Column finish_count(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
+Column aggregate_finish_integer(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
     Number *numbers = ARENA_ARRAY(arena, Number, count);
     for (size_t i = 0; i < count; i++)
         numbers[i] = number_exact(*(int64_t *)aggregate_state(self, groups[i]), 0);
@@ -40,7 +40,7 @@ static Column finish_count(const Aggregate *self, char *const *groups, size_t co
 }
 
 const AggregateClass aggregate_count = {sizeof(int64_t), .update = update_count, .merge = merge_count,
-                                        .finish = finish_count};
+                                        .finish = aggregate_finish_integer};
 
 static void update_filled(const Aggregate *self, const GroupedRows *rows) {
     const Str *cells = batch_text(rows->batch, self->column);
@@ -49,7 +49,7 @@ static void update_filled(const Aggregate *self, const GroupedRows *rows) {
 }
 
 const AggregateClass aggregate_filled = {sizeof(int64_t), .update = update_filled, .merge = merge_count,
-                                         .finish = finish_count};
+                                         .finish = aggregate_finish_integer};
 
 /* Gives a state's result in *value, or false if it has none. */
 typedef bool WideResult(const void *state, Wide *value);
@@ -129,6 +129,18 @@ static void merge_average(void *state, void *later, Arena *arena) {
     merge_sum(state, later, arena);
     ((Moments *)state)->count += ((Moments *)later)->count;
 }
+
+static bool sum_or_blank_result(const void *state, Wide *value) {
+    return sum_result(state, value) && ((const Moments *)state)->count;
+}
+
+static Column finish_sum_or_blank(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {
+    return finish_wide(self, groups, count, sum_or_blank_result, arena);
+}
+
+const AggregateClass aggregate_sum_or_blank = {offsetof(Moments, squares),    .reads_numbers = true,
+                                               .update = update_average,      .merge = merge_average,
+                                               .finish = finish_sum_or_blank, .held_texts = held_by_total};
 
 static void update_deviation(const Aggregate *self, const GroupedRows *rows) {
     update_average(self, rows);

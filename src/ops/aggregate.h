@@ -52,8 +52,8 @@ static inline void *aggregate_state(const Aggregate *aggregate, char *group) {
 
 extern const AggregateClass aggregate_count;
 /* These skip blanks. With nothing left, the sum is 0 and the others are blank. */
-extern const AggregateClass aggregate_sum, aggregate_min, aggregate_max, aggregate_average,
-    aggregate_deviation;
+extern const AggregateClass aggregate_sum, aggregate_sum_or_blank, aggregate_min, aggregate_max,
+    aggregate_average, aggregate_deviation;
 /* The first row's text. The second also notes whether later rows disagree with it. */
 extern const AggregateClass aggregate_first, aggregate_constant;
 /* The last row's text. */
@@ -70,5 +70,7 @@ extern const AggregateClass aggregate_median;
  * fail. */
 MUST_USE Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *input,
                                 const Batch *batch, const Amounts **amounts, Error *err);
+/* AggregateClass.finish, for a state that is an int64_t. */
+Column aggregate_finish_integer(const Aggregate *self, char *const *groups, size_t count, Arena *arena);
 /* Puts a copy of the text in *held, in the room that it has if that is enough. */
 void aggregate_keep_text(Str *held, Str text, Arena *arena);

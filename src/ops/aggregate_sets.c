@@ -3,31 +3,9 @@
 #include "base/hash.h"
 #include "expr/evaluate.h"
 #include "ops/aggregate.h"
+#include "ops/growing.h"
 
-#define LEAST_BLOCK_BYTES 32
-
-typedef struct {
-    Str block;
-    const char *owned; /* if this is not block.ptr, the block was loaded, and has no room to grow */
-    size_t capacity;
-} Growing;
-
-static char *grow(Growing *growing, size_t bytes, Arena *arena) {
-    Str *block = &growing->block;
-    if (block->ptr != growing->owned || block->len + bytes > growing->capacity) {
-        growing->capacity = MAX(2 * (block->len + bytes), LEAST_BLOCK_BYTES);
-        char *larger = arena_alloc(arena, growing->capacity);
-        growing->owned = block->ptr = block->len ? memcpy(larger, block->ptr, block->len) : larger;
-    }
-    block->len += bytes;
-    return (char *)str_end(*block) - bytes;
-}
-
-static size_t hold(Growing *growing, Str **texts) {
-    growing->owned = NULL;
-    *texts = &growing->block;
-    return growing->block.len > 0;
-}
+#define LEAST_SLOT_BYTES 32
 
 /* `values` holds each text after its length; `slots` is a hash table of their offsets, plus one. */
 typedef struct {
@@ -54,14 +32,14 @@ static char *slot_for(const Distinct *set, Str value) {
 
 static void add_distinct(Distinct *set, Str value, Arena *arena) {
     if (2 * set->count * sizeof(uint64_t) >= set->slots.block.len) {
-        size_t bytes = MAX(4 * set->slots.block.len, LEAST_BLOCK_BYTES);
+        size_t bytes = MAX(4 * set->slots.block.len, LEAST_SLOT_BYTES);
         set->slots.block = (Str){arena_zeroed(arena, bytes), bytes};
         FOR_EACH_OFFSET(offset, set) store64(slot_for(set, value_at(set, offset)), offset + 1);
     }
     char *slot = slot_for(set, value);
     if (load64(slot)) return;
     store64(slot, set->values.block.len + 1);
-    char *to = grow(&set->values, sizeof(uint32_t) + value.len, arena);
+    char *to = growing_extend(&set->values, sizeof(uint32_t) + value.len, arena);
     store32(to, (uint32_t)value.len);
     memcpy(to + sizeof(uint32_t), value.ptr, value.len);
     set->count++;
@@ -89,8 +67,8 @@ static Column finish_distinct(const Aggregate *self, char *const *groups, size_t
 
 static size_t held_by_distinct(void *state, Str **texts) {
     Distinct *set = state;
-    size_t count = hold(&set->values, texts);
-    return count + hold(&set->slots, texts + count);
+    size_t count = growing_hold(&set->values, texts);
+    return count + growing_hold(&set->slots, texts + count);
 }
 
 #define DISTINCT_CLASS                                                                                   \
@@ -104,13 +82,8 @@ static void update_median(const Aggregate *self, const GroupedRows *rows) {
     const Number *numbers = rows->amounts->numbers;
     for (size_t row = 0; row < rows->batch->row_count; row++)
         if (!number_is_blank(numbers[row]))
-            memcpy(grow(aggregate_state(self, rows->groups[row]), sizeof(Number), rows->arena), &numbers[row],
-                   sizeof(Number));
-}
-
-static void merge_median(void *state, void *later, Arena *arena) {
-    Str block = ((Growing *)later)->block;
-    if (block.len) memcpy(grow(state, block.len, arena), block.ptr, block.len);
+            memcpy(growing_extend(aggregate_state(self, rows->groups[row]), sizeof(Number), rows->arena),
+                   &numbers[row], sizeof(Number));
 }
 
 /* Moves the numbers below the pivot, or not above it, to the front without branching, and returns their
@@ -162,10 +135,6 @@ static Column finish_median(const Aggregate *self, char *const *groups, size_t c
     return column;
 }
 
-static size_t held_by_median(void *state, Str **texts) {
-    return hold(state, texts);
-}
-
 const AggregateClass aggregate_median = {sizeof(Growing),         .reads_numbers = true,
-                                         .update = update_median, .merge = merge_median,
-                                         .finish = finish_median, .held_texts = held_by_median};
+                                         .update = update_median, .merge = growing_merge,
+                                         .finish = finish_median, .held_texts = growing_hold};

@@ -1,16 +1,14 @@
 #include "ops/amounts.h"
 
-Status amounts_read(const Batch *batch, const Flow *flow, size_t column, Amounts *amounts, Error *err) {
-    const Field *field = flow_field(flow, column);
-    const size_t count = batch->row_count;
-    Column *cells = &batch->columns[column];
+Status amounts_read_column(Column *cells, size_t count, const Field *field, Arena *arena, Amounts *amounts,
+                           Error *err) {
     if (cells->form == COLUMN_NUMBERS && !cells->is_constant) {
-        column_flatten(cells, count, batch_arena(batch));
+        column_flatten(cells, count, arena);
         *amounts = (Amounts){.numbers = cells->data};
         return OK;
     }
-    Number *numbers = ARENA_ARRAY(batch_arena(batch), Number, count);
-    const Str *text = batch_text(batch, column);
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    const Str *text = column_text(cells, count, arena);
     Notation *notation = field->notation;
     *amounts = (Amounts){numbers, text, notation};
     Reading reason;
@@ -19,6 +17,11 @@ Status amounts_read(const Batch *batch, const Flow *flow, size_t column, Amounts
     number_read_explain(reason, text[row], field->name, err);
     err->row = row;
     return FAILED;
+}
+
+Status amounts_read(const Batch *batch, const Flow *flow, size_t column, Amounts *amounts, Error *err) {
+    return amounts_read_column(&batch->columns[column], batch->row_count, flow_field(flow, column),
+                               batch_arena(batch), amounts, err);
 }
 
 Wide amounts_wide(const Amounts *amounts, size_t row) {

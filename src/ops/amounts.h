@@ -13,5 +13,7 @@ typedef struct {
 /* Fails, with err->row set, at the first cell that is no number. */
 MUST_USE Status amounts_read(const Batch *batch, const Flow *flow, size_t column, Amounts *amounts,
                              Error *err);
+MUST_USE Status amounts_read_column(Column *cells, size_t count, const Field *field, Arena *arena,
+                                    Amounts *amounts, Error *err);
 /* One row's value to 38 digits. */
 Wide amounts_wide(const Amounts *amounts, size_t row);

@@ -70,33 +70,39 @@ char *grouping_merge(const Grouping *grouping, char *a, char *b, Arena *arena) {
     return first;
 }
 
-static void warn_of_disagreement(Grouping *grouping, const Aggregate *aggregate, Str key, const Str *values,
-                                 Arena *arena) {
+static Status report_disagreement(Grouping *grouping, const Aggregate *aggregate, Str key, const Str *values,
+                                  Arena *arena, Error *err) {
     const Flow *flow = &grouping->flow;
-    task_warn(
-        flow->task, flow->name,
-        "data integrity: column \"%s\" has both \"%.*s\" and \"%.*s\" in the group %s; the first is kept",
-        aggregate->name, STR_SHOWN(values[0]), STR_SHOWN(values[1]),
-        key_describe(key, grouping->plan.dimensions.count, arena));
+    error_set(err, "data integrity: column \"%s\" has both \"%.*s\" and \"%.*s\" in the group %s",
+              aggregate->name, STR_SHOWN(values[0]), STR_SHOWN(values[1]),
+              key_describe(key, grouping->plan.dimensions.count, arena));
+    if (grouping->plan.disagreement_advice) {
+        error_append(err, "; %s", grouping->plan.disagreement_advice);
+        return FAILED;
+    }
+    task_warn(flow->task, flow->name, "%s; the first is kept", err->message);
     if (++grouping->warning_count == grouping->plan.warn_limit)
         log_line(LOG_REPORT,
                  "  %s: further data integrity warnings are suppressed; warn_limit sets how many are given",
                  flow->name);
+    return OK;
 }
 
-static void report_disagreements(Grouping *grouping, char *const *groups, const Str *keys, size_t count,
-                                 Arena *arena) {
+static Status report_disagreements(Grouping *grouping, char *const *groups, const Str *keys, size_t count,
+                                   Arena *arena, Error *err) {
     bool any_checks = false;
     FOR_EACH_ACTIVE(aggregate, grouping) any_checks |= aggregate->class->disagrees != NULL;
     for (size_t i = 0; any_checks && i < count; i++) {
         FOR_EACH_ACTIVE(aggregate, grouping) {
             Str values[2];
-            if (grouping->warning_count == grouping->plan.warn_limit) return;
+            if (grouping->warning_count == grouping->plan.warn_limit && !grouping->plan.disagreement_advice)
+                return OK;
             if (aggregate->class->disagrees &&
                 aggregate->class->disagrees(aggregate_state(aggregate, groups[i]), values))
-                warn_of_disagreement(grouping, aggregate, keys[i], values, arena);
+                TRY(report_disagreement(grouping, aggregate, keys[i], values, arena, err));
         }
     }
+    return OK;
 }
 
 Status grouping_emit(Grouping *grouping, Worker *worker, char *const *groups, const Str *keys, size_t count,
@@ -119,8 +125,9 @@ Status grouping_emit(Grouping *grouping, Worker *worker, char *const *groups, co
     TRY(turn_enter(&grouping->turn, worker));
     batch.rows_before = grouping->group_count;
     grouping->group_count += count;
-    report_disagreements(grouping, groups, keys, count, arena);
+    const Status status = report_disagreements(grouping, groups, keys, count, arena, err);
     turn_leave(&grouping->turn, worker, has_more);
+    TRY(status);
     return flow_emit(&grouping->flow, &batch, err);
 }
 

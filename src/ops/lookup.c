@@ -262,7 +262,7 @@ static Status run(Flow *self, Error *err) {
         sorter_has_spilled(lookup->by_key) || task_should_spill(self->task, table_bytes, table_bytes);
     Status status = is_too_large ? run_on_disk(lookup, err) : run_in_memory(lookup, err);
     uint64_t misses = lookup->miss_count;
-    if (status == OK && misses)
+    if (status == OK && misses && !lookup->plan.is_quiet)
         log_line(LOG_PROGRESS, "  %s: %llu row%s without a match", self->name, (unsigned long long)misses,
                  plural(misses));
     key_table_clear(&lookup->table);

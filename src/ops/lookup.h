@@ -11,6 +11,7 @@ typedef struct {
     size_t value_column, start_column, end_column;
     OnMiss on_miss;
     const char *match_column; /* added last, with 1 or 0; may be NULL */
+    bool is_quiet;            /* the log does not count the misses */
 } LookupPlan;
 
 Flow *lookup_new(const char *name, const LookupPlan *plan);

@@ -8,6 +8,8 @@ typedef struct {
     Indexes columns;
     Sorter *sorter;
     RowCounter counter;
+    bool is_consumed;
+    size_t range_count;
 } Sort;
 
 static Status add_batch(Flow *self, Batch *batch, Error *err) {
@@ -29,13 +31,18 @@ static Status emit_range(void *context, Worker *worker, size_t range, Error *err
     return flow_emit(&sort->flow, &batch, err);
 }
 
-static Status run(Flow *self, Error *err) {
+Status sort_consume(Flow *self, Error *err) {
     Sort *sort = (Sort *)self;
-    size_t range_count;
+    sort->is_consumed = true;
     sort->columns = flow_needed_columns(self);
     TRY(flow_pull(self, self->input, add_batch, err));
-    TRY(sorter_finish(sort->sorter, &range_count, err));
-    Status status = pipeline_run_each(self, range_count, emit_range, sort, err);
+    return sorter_finish(sort->sorter, &sort->range_count, err);
+}
+
+static Status run(Flow *self, Error *err) {
+    Sort *sort = (Sort *)self;
+    if (!sort->is_consumed) TRY(sort_consume(self, err));
+    Status status = pipeline_run_each(self, sort->range_count, emit_range, sort, err);
     sorter_release(sort->sorter);
     return status;
 }

@@ -9,8 +9,9 @@ typedef struct {
     Indexes dimensions;
     Aggregates aggregates;
     bool folds_case;
-    bool passes_unknown_columns; /* if the input's schema is open, so is the result's */
-    uint64_t warn_limit;         /* on warnings of rows that disagree */
+    bool passes_unknown_columns;     /* if the input's schema is open, so is the result's */
+    uint64_t warn_limit;             /* on warnings of rows that disagree */
+    const char *disagreement_advice; /* if not NULL, such rows fail the task, with this advice */
 } SquashPlan;
 
 /* Groups come out in the order of their first rows. */

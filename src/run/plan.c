@@ -1,5 +1,7 @@
 #include "run/plan.h"
 
+#include "value/date_read.h"
+
 #include "ops/filter.h"
 
 #define MOST_OBJECTS 1000
@@ -12,7 +14,9 @@ const Attribute task_attributes[] = {
     {"disable", AS_BOOLEAN, "Skips the task.", .aliases = "disabled", .fallback = "false"},
     {"when", AS_STRING, "Runs the task only if this holds: a condition on parameters, written as for #if."},
     {"decimal_mark", AS_STRING, "\".\" or \",\": how the task's input cells write numbers."},
-    {"date_format", AS_STRING, "How the task's input cells write dates, such as \"DD.MM.YYYY\"."},
+    {"date_format", AS_STRING,
+     "How the task's input cells write dates, such as \"DD.MM.YYYY\", or \"MM/DD/YY[1930]\" for years from "
+     "1930 to 2029."},
     {0},
 };
 
@@ -43,6 +47,10 @@ static Status read_task_settings(Plan *plan, Error *err) {
         return settings_fail(plan->settings, "decimal_mark", err, "decimal_mark is \".\" or \",\"");
     if (mark && mark[0]) plan->task.decimal_mark = mark[0] == '.' ? MARK_POINT : MARK_COMMA;
     if (date_format && date_format[0]) plan->task.date_format = date_format;
+    const DateFormat *compiled;
+    TRY(settings_blame(plan->settings, "date_format",
+                       date_read_stated_format(plan->task.date_format, &plan->task.arena, &compiled, err),
+                       err));
     return settings_count(plan->settings, "output") > 1
                ? settings_fail(plan->settings, "output", err, "a task has at most one output")
                : OK;

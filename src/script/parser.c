@@ -226,6 +226,7 @@ static Status parse_charset(Parser *parser, Encoding *charset) {
 static Status parse_header(Parser *parser, Encoding *charset) {
     TRY(advance(parser));
     TRY(parse_charset(parser, charset));
+    if (!token_is_word(&parser->token, "version") && parser->script->is_companion) return OK;
     if (!token_is_word(&parser->token, "version"))
         return expected(parser, "version \"1\"; at the top of the script");
     TRY(advance(parser));
@@ -252,9 +253,9 @@ static Parser parser_at_start(Script *script, Parameters *parameters, Error *err
         .script = script, .parameters = parameters, .lexer = {script, 0, script->text.len}, .err = err};
 }
 
-Status script_parse(Script *script, const char *path, Str bytes, Parameters *parameters, Error *err) {
+static Status parse(Script *script, Str bytes, Parameters *parameters, Error *err) {
     Encoding signed_as = {0}, declared = {0};
-    *script = (Script){.path = path};
+
     script->text = arena_copy(&script->arena, str_skip(bytes, encoding_of_signature(bytes, &signed_as)));
     if (signed_as.name) TRY(decode_script(script, signed_as, err));
     if (signed_as.name) script->charset = encoding_utf8();
@@ -267,4 +268,15 @@ Status script_parse(Script *script, const char *path, Str bytes, Parameters *par
     }
     while (parser.token.kind != TOKEN_END) TRY(parse_object(&parser));
     return declare_parameters(&parser);
+}
+
+Status script_parse(Script *script, const char *path, Str bytes, Parameters *parameters, Error *err) {
+    *script = (Script){.path = path};
+    return parse(script, bytes, parameters, err);
+}
+
+Status script_parse_companion(Script *script, const char *path, Str bytes, Parameters *parameters,
+                              Error *err) {
+    *script = (Script){.path = path, .is_companion = true};
+    return parse(script, bytes, parameters, err);
 }

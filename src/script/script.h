@@ -44,6 +44,7 @@ typedef struct {
     Encoding charset; /* as declared, or as its signature says */
     LIST(ScriptObject *) objects;
     NameMap by_name;
+    bool is_companion;
 } Script;
 
 typedef struct Parameters Parameters;
@@ -51,6 +52,9 @@ typedef struct Parameters Parameters;
 /* Parses the bytes of a script, and declares its parameters, which #if needs. `parameters` may be NULL for a
  * file that has none. Whether or not this succeeds, the script must be freed. */
 MUST_USE Status script_parse(Script *script, const char *path, Str bytes, Parameters *parameters, Error *err);
+/* The same for a file that a script names, such as a dictionary, which may leave out the version. */
+MUST_USE Status script_parse_companion(Script *script, const char *path, Str bytes, Parameters *parameters,
+                                       Error *err);
 void script_free(Script *script);
 
 /* `types` is a list such as "INPT|PROC". Finds the exact name, else the only one that differs just by case.

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "io/descriptor.h"
 #include "io/file_source.h"
+#include "io/whole_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,16 +20,6 @@ static const Option options[] = {
     {0},
 };
 
-static Status write_whole(Staging staging, Str bytes, Error *err) {
-    StagedFile file;
-    Status status = staged_file_open(&file, staging, err);
-    if (status == OK) status = sink_write(&file.sink, bytes, err);
-    if (status == OK) status = staged_file_sync(&file, err);
-    if (status == OK) status = staged_file_commit(&file, err);
-    staged_file_close(&file);
-    return status;
-}
-
 static Status save_connect_file(const char *path, Arena *arena, Error *err) {
     ByteSource *input;
     Str text;
@@ -42,7 +33,7 @@ static Status save_connect_file(const char *path, Arena *arena, Error *err) {
     /* A file that is replaced keeps its mode, so the old one is made private first. */
     if (!path_is_special(path) && chmod(path, 0600) != 0 && errno != ENOENT)
         return fail_errno(err, "cannot make %s private", path);
-    return write_whole((Staging){.path = path, .name = path, .is_private = true}, text, err);
+    return whole_file_write((Staging){.path = path, .name = path, .is_private = true}, text, err);
 }
 
 /* The lock is on a file of its own, since an editor replaces the script's. It goes when the process does. */
@@ -62,7 +53,7 @@ static ExitStatus run_with_summary(Invocation *invocation, const char *path) {
     ExitStatus status = command_run_script(invocation);
     invocation->run.summary = NULL;
     Str json = summary_finish(&summary, invocation->operands.items[0], (int)status);
-    if (write_whole((Staging){.path = strcmp(path, "-") == 0 ? NULL : path, .name = path}, json, &err) ==
+    if (whole_file_write((Staging){.path = strcmp(path, "-") == 0 ? NULL : path, .name = path}, json, &err) ==
         FAILED)
         status = command_fail(invocation, &err);
     summary_free(&summary);

@@ -227,7 +227,7 @@ Status connection_explain(const Connection *connection, Error *err) {
     const RemoteServer *server = &connection->client->server;
     const Request *request = &connection->request;
     error_set(err, "cannot %s %s", request->verb, request->name);
-    if (!remote_is_url(request->name)) error_append(err, " on %s", server->host);
+    if (!path_is_url(request->name)) error_append(err, " on %s", server->host);
     error_append(err, ": ");
     if (connection->refusal[0])
         error_append(err, "the server answered \"%s\"", connection->refusal);

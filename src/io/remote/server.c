@@ -17,12 +17,6 @@ const char *protocol_scheme(Protocol protocol) {
     return schemes[protocol];
 }
 
-bool remote_is_url(const char *text) {
-    size_t len = 0;
-    while (is_letter(text[len])) len++;
-    return len > 1 && strncmp(text + len, "://", 3) == 0;
-}
-
 Status remote_check_value(Str value, const char *what, Error *err) {
     for (size_t i = 0; i < value.len; i++)
         if (!value.ptr[i] || is_line_end(value.ptr[i]))
@@ -67,7 +61,7 @@ static Status unescape(Str text, Arena *arena, const char **plain, Error *err) {
 }
 
 static Status parse_scheme(Str *rest, RemoteServer *server, Error *err) {
-    for (server->protocol = 0; remote_is_url(rest->ptr) && server->protocol < PROTOCOL_COUNT;
+    for (server->protocol = 0; path_is_url(rest->ptr) && server->protocol < PROTOCOL_COUNT;
          server->protocol++) {
         Str after = *rest;
         if (!str_is_keyword(str_take_until(&after, ':'), protocol_scheme(server->protocol))) continue;

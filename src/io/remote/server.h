@@ -2,6 +2,8 @@
  */
 #pragma once
 
+#include "io/path.h"
+
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -36,7 +38,6 @@ static inline bool protocol_is_ftp(Protocol protocol) {
 }
 
 /* Whether the text starts like a URL of any scheme. */
-bool remote_is_url(const char *text);
 /* Sets what the URL says of the server, and has its secrets masked from now on. */
 MUST_USE Status remote_url_parse(const char *text, Arena *arena, RemoteServer *server, RemoteUrl *url,
                                  Error *err);

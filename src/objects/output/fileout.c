@@ -35,7 +35,7 @@ static Status run(Flow *self, Error *err) {
 
 static Status name_file(const Binding *binding, Staging *staging, Error *err) {
     const char *spelling = settings_string(binding->settings, "filename");
-    if (remote_is_url(spelling)) return remote_delivery_bind(binding, "filename", staging, err);
+    if (path_is_url(spelling)) return remote_delivery_bind(binding, "filename", staging, err);
     TRY(settings_blame(binding->settings, "filename",
                        text_format_name_file(binding->task, spelling, ".txt", staging, err), err));
     binding->task->writes_stdout = !staging->path;
