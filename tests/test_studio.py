@@ -216,8 +216,7 @@ class Running(StudioTest):
         os.mkfifo(self.folder / "in.csv")
         response = self.studio.start("run", text=copy_script(), id="TSKL:Main")
         self.addCleanup((self.folder / "in.csv").open("w").close)
-        pid = self.studio.process.pid
-        [child] = [int(path.parent.name) for path in Path("/proc").glob("[0-9]*/stat") if parent_of(path) == pid]
+        [child] = [int(pid) for pid in os.listdir("/proc") if pid.isdigit() and parent_of(pid) == self.studio.process.pid]
         return response, child
 
     def test_a_run_gives_counts_a_log_and_its_rows_set_aside(self):
@@ -226,6 +225,26 @@ class Running(StudioTest):
         self.assertEqual(self.studio.each("counts")[-1]["rows"], {"in": 2, "out": 2})
         self.assertEqual(self.logged("warning")[0]["object"], "in")
         self.assertEqual(self.read("out.csv"), "a,b\n1,2\n3,4\n")
+
+    def test_counts_are_those_of_the_flow_as_drawn_though_filters_move(self):
+        self.write("in.csv", "n\n1\n2\n3\n4\n")
+        self.studio.ask("run", id="TSKL:Main", text=whole_script("""
+            object 'INPT' "in" { filename = "in.csv", aliases = { "n=m" } };
+            object 'PROC' "calc" { process_type = "calc", input = "in", calcs = { { name = "x", value = "m * 2" } } };
+            object 'PROC' "some" { process_type = "qual", input = "calc", qual_str = "m > 1" };
+            object 'PROC' "sort" { process_type = "sort", input = "some", sort_columns = { "m" } };
+            object 'PROC' "none" { process_type = "qual", input = "sort", qual_str = "m > 9" };
+            object 'OUTP' "out" { input = "none", filename = "out.csv" };"""))
+        self.assertEqual(self.studio.each("counts")[-1]["rows"],
+                         {"in": 4, "calc": 4, "some": 3, "sort": 3, "none": 0, "out": 0})
+
+    def test_a_run_has_its_own_clock(self):
+        self.write("in.csv", "n\n1\n")
+        script = whole_script("""object 'INPT' "in" { filename = "in.csv" };
+            object 'PROC' "calc" { process_type = "calc", input = "in", calcs = { { name = "t", value = "now()" } } };""")
+        first = self.studio.ask("preview", text=script, id="PROC:calc")["rows"]
+        time.sleep(1.1)
+        self.assertNotEqual(self.studio.ask("preview", text=script, id="PROC:calc")["rows"], first)
 
     def test_standard_output_is_shown(self):
         self.write("in.csv", 'a\n{"result":1}\n')
@@ -251,14 +270,28 @@ class Running(StudioTest):
     def test_a_child_ends_when_its_page_has_gone(self):
         response, child = self.start_endless_run()
         response.close()
+        self.assert_ends(child)
+
+    def test_cancelling_ends_the_scripts_commands(self):
+        os.mkfifo(self.folder / "pid")
+        response = self.studio.start("run", id="TSKL:Main", text=whole_script(
+            """object 'PROC' "wait" { process_type = "execute", commands = { "echo $$ >pid; exec sleep 100" } };"""))
+        command = int(self.read("pid"))
+        self.studio.ask("cancel")
+        self.assertEqual(self.studio.finish(response), {"cancelled": True})
+        self.assert_ends(command)
+
+    def assert_ends(self, pid):
         deadline = time.monotonic() + 30
-        while Path(f"/proc/{child}").exists() and time.monotonic() < deadline:
+        while parent_of(pid) is not None and time.monotonic() < deadline:
             time.sleep(0.01)
-        self.assertFalse(Path(f"/proc/{child}").exists())
+        self.assertIsNone(parent_of(pid))
 
 
-def parent_of(stat_path):
+def parent_of(pid):
+    """None if the process has ended."""
     try:
-        return int(stat_path.read_text().rpartition(")")[2].split()[1])
-    except OSError:  # it has just ended
+        state, parent = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[:2]
+    except OSError:
         return None
+    return None if state == "Z" else int(parent)

@@ -2,7 +2,8 @@
  * completions. */
 #include "base/secret.h"
 #include "expr/function.h"
-#include "studio/outline.h"
+#include "run/structure.h"
+#include "studio/request.h"
 
 static Json *describe_choices(const char *list) {
     Json *choices = jansson.json_array();
@@ -44,7 +45,7 @@ static Json *describe_types(Arena *arena) {
                                   "name", (*each)->name, "help", (*each)->help, "selector",
                                   object_kinds[kind].selector, "isAction", (*each)->is_action, "attributes",
                                   describe_table(object_attributes(kind, *each, arena), arena)));
-    for (const PlainType *each = plain_types; each->script_type; each++)
+    for (const Structure *each = structures; each->script_type; each++)
         json_push(types, JSON("{s:s, s:s, s:s, s:o}", "kind", each->script_type, "name", each->name, "help",
                               each->help, "attributes", describe_table(each->attributes, arena)));
     return types;

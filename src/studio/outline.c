@@ -1,23 +1,16 @@
 #include "studio/outline.h"
 
-#include "run/plan.h"
+#include "run/structure.h"
 #include "studio/document.h"
 #include "value/text.h"
 
 #include <stdlib.h>
 
-const PlainType plain_types[] = {
-    {"TASK", "task", "Moves rows from inputs through processes to one output.", task_attributes},
-    {"TSKL", "task list", "Runs tasks in order. A run starts with the list Main.", task_list_attributes},
-    {"PARM", "parameters", "Values that a run can set, used as $(name) in any attribute.", parm_attributes},
-    {0},
-};
-
 const Attribute *outline_table(const ScriptObject *object, Arena *arena, const char **type_name) {
-    for (const PlainType *plain = plain_types; plain->script_type; plain++) {
-        if (strcmp(plain->script_type, object->type) != 0) continue;
-        if (type_name) *type_name = plain->name;
-        return plain->attributes;
+    for (const Structure *each = structures; each->script_type; each++) {
+        if (strcmp(each->script_type, object->type) != 0) continue;
+        if (type_name) *type_name = each->name;
+        return each->attributes;
     }
     for (ObjectKind kind = 0; kind < KIND_COUNT; kind++) {
         if (strcmp(object_kinds[kind].script_type, object->type) != 0) continue;

@@ -6,15 +6,6 @@
 
 #include "studio/request.h"
 
-/* The kinds of object that have no types. */
-typedef struct {
-    const char *script_type, *name, *help;
-    const Attribute *attributes;
-} PlainType;
-
-/* Ends with a zeroed one. */
-extern const PlainType plain_types[];
-
 /* The object's attribute table, or NULL if its type is unknown. `type_name` may be NULL. */
 const Attribute *outline_table(const ScriptObject *object, Arena *arena, const char **type_name);
 /* The table's row for an item of a block, or NULL. */

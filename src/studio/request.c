@@ -1,5 +1,6 @@
 #include "studio/request.h"
 
+#include "base/machine.h"
 #include "io/descriptor.h"
 #include "io/fence.h"
 #include "studio/edit.h"
@@ -55,6 +56,7 @@ Status request_path(const Request *request, const char **path, Error *err) {
 }
 
 static Status answer(Request *request, const RequestType *type, Str body, Json **result, Error *err) {
+    TRY(machine_init(err)); /* so that "today" is not the day on which the server started */
     json_error_t fault;
     request->body = jansson.json_loadb(body.ptr, body.len, JSON_ALLOW_NUL, &fault);
     if (!request->body) return fail(err, "the request is not JSON: %s", fault.text);

@@ -95,7 +95,7 @@ export function Workspace({ catalog, document, onOpen, onCreate, report }: Props
     epoch + task?.id + outline.text,
     CHECK_DELAY_MS,
   );
-  const preview = usePreview({ source, outline, epoch, allowsQueries, selected });
+  const preview = usePreview({ catalog, source, outline, epoch, allowsQueries, selected });
   /* A check opens no connection, so only the preview knows a remote file's columns. */
   const problems = distinct([...(preview.answer.isLoading ? [] : preview.answer.messages), ...check.messages]);
 

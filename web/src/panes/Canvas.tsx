@@ -12,6 +12,7 @@ import {
   ReactFlowProvider,
   useReactFlow,
   useStore,
+  useStoreApi,
 } from "@xyflow/react";
 import { Maximize, Minus, Plus, Workflow } from "lucide-react";
 import { type KeyboardEvent, useEffect, useMemo, useState } from "react";
@@ -32,8 +33,9 @@ interface Props {
 type ObjectNode = Node<{ object: ScriptObject; problems: Message[]; isStray: boolean }>;
 type LinkEdge = Edge<{ consumer: ScriptObject; link: Link }>;
 
-const BOX = { width: 164, height: 50 };
-const FIT = { padding: 0.08, maxZoom: 1, minZoom: 0.45 };
+const BOX = { width: 100, height: 80 };
+const MARGIN = 12;
+const FIT = { padding: 0.06, maxZoom: 1, minZoom: 0.55 };
 
 function ObjectBox({ data: { object, problems, isStray } }: NodeProps<ObjectNode>) {
   const type = flow.typeOf(useStudio().catalog, object);
@@ -51,7 +53,7 @@ function ObjectBox({ data: { object, problems, isStray } }: NodeProps<ObjectNode
         <strong>{object.name}</strong>
         <small>
           {object.type}
-          {isStray && " · in no task"}
+          {isStray && ", no task"}
         </small>
       </span>
       {problems.length > 0 && (
@@ -69,7 +71,7 @@ const NODE_TYPES = { default: ObjectBox };
 /** `shape` is the JSON of the ids and the pairs that are linked. */
 function layOut(shape: string): Map<string, { x: number; y: number }> {
   const [ids, pairs] = JSON.parse(shape) as [string[], [string, string][]];
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 26, ranksep: 70 });
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 24, ranksep: 82 });
   ids.forEach((id) => graph.setNode(id, { ...BOX }));
   pairs.forEach(([source, target]) => graph.setEdge(source, target, {}));
   dagre.layout(graph);
@@ -78,7 +80,8 @@ function layOut(shape: string): Map<string, { x: number; y: number }> {
 
 function Graph({ graph: { objects, strays }, counts, isFlowing, onAdd }: Props) {
   const { catalog, outline, task, selected, problems, select, edit } = useStudio();
-  const { fitView, zoomIn, zoomOut } = useReactFlow();
+  const { fitView, setViewport, zoomIn, zoomOut } = useReactFlow();
+  const store = useStoreApi();
   const [edgeId, setEdgeId] = useState<string>();
   const area = useStore(({ width, height }) => `${width}x${height}`);
 
@@ -117,7 +120,26 @@ function Graph({ graph: { objects, strays }, counts, isFlowing, onAdd }: Props) 
     ariaLabel: object.name,
     data: { object, isStray: strays.has(object.id), problems: problems.filter((problem) => concerns(problem, object)) },
   }));
-  useEffect(() => void fitView(FIT), [fitView, shape, area]);
+
+  // A flow too large to fit legibly is moved as far as needed to keep the selected object in view.
+  const focus = selected && positions.get(selected.id);
+  const [lastFit, setLastFit] = useState({});
+  useEffect(() => void fitView(FIT).then(() => setLastFit({})), [fitView, shape, area]);
+  useEffect(() => {
+    const {
+      transform: [x, y, zoom],
+      width,
+      height,
+    } = store.getState();
+    if (!focus || !width) return;
+    const shift = (start: number, length: number, room: number) =>
+      Math.max(MARGIN - start, 0) + Math.min(room - MARGIN - start - length, 0);
+    const [dx, dy] = [
+      shift(x + focus.x * zoom, BOX.width * zoom, width),
+      shift(y + focus.y * zoom, BOX.height * zoom, height),
+    ];
+    if (dx || dy) void setViewport({ x: x + dx, y: y + dy, zoom });
+  }, [focus, lastFit, store, setViewport]);
 
   function pick(nodeId?: string, pickedEdgeId?: string) {
     select(nodeId);

@@ -9,7 +9,7 @@ import { count, stringOf } from "../text";
 import { Faults } from "../widgets/fields";
 import { Empty } from "../widgets/parts";
 import { TextField } from "../widgets/TextField";
-import { Failure, hasRows, Permission } from "./PreviewPane";
+import { Failure, Permission } from "./PreviewPane";
 
 function Grid({ object }: { object: ScriptObject }) {
   const { catalog, outline, source, epoch, allowsQueries, problems, edit } = useStudio();
@@ -172,8 +172,8 @@ function Grid({ object }: { object: ScriptObject }) {
 }
 
 export function ColumnGrid() {
-  const { selected } = useStudio();
-  return selected && hasRows(selected.kind) ? (
+  const { catalog, selected } = useStudio();
+  return selected && flow.hasRows(catalog, selected) ? (
     <Grid object={selected} />
   ) : (
     <Empty icon={<Columns3 />} title="Select an object to see its columns" />

@@ -36,9 +36,10 @@ function Line({ message, onReveal }: { message: Message; onReveal: (message: Mes
 function Logs({ run, onReveal }: { run: RunState; onReveal: (message: Message) => void }) {
   const { problems } = useStudio();
   const end = useRef<HTMLDivElement>(null);
+  const followsRun = run.status === "running" || !problems.length;
   useEffect(() => {
-    if (run.messages.length) end.current?.scrollIntoView({ block: "nearest" });
-  }, [run.messages]);
+    if (followsRun) end.current?.scrollIntoView({ block: "nearest" });
+  }, [followsRun, run.messages]);
   const lines = (messages: Message[]) =>
     messages.map((message, index) => <Line key={index} message={message} onReveal={onReveal} />);
   if (!problems.length && run.status === "none")

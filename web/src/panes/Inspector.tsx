@@ -26,7 +26,7 @@ const LISTED_KINDS: Record<string, string[]> = {
   output: ["OUTP"],
   tasks: ["TASK", "TSKL"],
   task: ["TASK"],
-  tasklist: ["TSKL"],
+  task_list: ["TSKL"],
   dictobj: ["DICT"],
 };
 const FEW_ATTRIBUTES = 12;
@@ -122,7 +122,9 @@ function ObjectPane({ object, ...props }: Props & { object: ScriptObject }) {
   const form = useForm(object, type, explain);
 
   const problems = all.filter((problem) => concerns(problem, object));
-  const attributes = type?.attributes.filter(({ name }) => name !== type.selector) ?? [];
+  const isTrace = ({ name }: Attribute) => Number(name.startsWith("trace_"));
+  const attributes =
+    type?.attributes.filter(({ name }) => name !== type.selector).sort((a, b) => isTrace(a) - isTrace(b)) ?? [];
   const shown = attributes.filter((each) =>
     `${each.name} ${labelOf(each)} ${each.help}`.toLowerCase().includes(search.toLowerCase()),
   );
@@ -167,7 +169,6 @@ function ObjectPane({ object, ...props }: Props & { object: ScriptObject }) {
         </label>
       )}
       <div className="form">
-        <Faults problems={problems.filter(({ path }) => !shown.some(({ name }) => name === path?.[0]))} />
         {shown.map((attribute) => (
           <Field
             key={attribute.name}
@@ -197,6 +198,9 @@ function ObjectPane({ object, ...props }: Props & { object: ScriptObject }) {
             onCommit={(text) => change(noteName, () => text || null)}
           />
         </Section>
+      </div>
+      <div className="faults">
+        <Faults problems={problems.filter(({ path }) => !shown.some(({ name }) => name === path?.[0]))} />
       </div>
       <footer className="help">
         {explained ? (

@@ -2,7 +2,7 @@ import { Search } from "lucide-react";
 import { Fragment, type KeyboardEvent, useState } from "react";
 import type { ObjectType } from "../api";
 import { useStudio } from "../state/context";
-import { givesRows, hasOutput, isInFlows, typeOf } from "../state/flow";
+import { givesRows, hasOutput, typeOf } from "../state/flow";
 import { Dialog } from "../widgets/Dialog";
 import { TypeIcon } from "../widgets/TypeIcon";
 
@@ -13,7 +13,9 @@ export function Palette({ onPick, onClose }: { onPick: (type: ObjectType) => voi
   const [search, setSearch] = useState("");
   const [at, setAt] = useState(0);
   const words = search.trim().toLowerCase();
-  const types = catalog.types.filter(isInFlows);
+  const after = selected && givesRows(typeOf(catalog, selected)) ? selected : undefined;
+  const order = after ? ["PROC", "OUTP", "INPT", "DICT"] : Object.keys(HEADINGS);
+  const types = order.flatMap((wanted) => catalog.types.filter(({ kind }) => kind === wanted));
   const byName = types.filter(({ name }) => name.startsWith(words));
   const found = [
     ...new Set([
@@ -39,9 +41,7 @@ export function Palette({ onPick, onClose }: { onPick: (type: ObjectType) => voi
 
   return (
     <Dialog
-      title={
-        selected && givesRows(typeOf(catalog, selected)) ? `Add an object after ${selected.name}` : "Add an object"
-      }
+      title={after ? `Add an object after "${after.name}"` : "Add an object"}
       className="palette"
       onClose={onClose}
     >

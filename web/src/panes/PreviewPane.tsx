@@ -15,22 +15,22 @@ export interface ObjectPreview {
 
 const TYPING_DELAY_MS = 200;
 
-export const hasRows = (kind: string | undefined): boolean => kind === "INPT" || kind === "PROC" || kind === "OUTP";
-
 export function usePreview({
+  catalog,
   source,
   outline,
   selected,
   epoch,
   allowsQueries,
-}: Pick<Studio, "source" | "outline" | "selected" | "epoch" | "allowsQueries">): ObjectPreview {
+}: Pick<Studio, "catalog" | "source" | "outline" | "selected" | "epoch" | "allowsQueries">): ObjectPreview {
   const [wholeFor, setWholeFor] = useState<string>();
   const key = epoch + allowsQueries + flow.fingerprint(outline, selected),
     readsAll = wholeFor === key;
   const asked = useRef({ key, id: selected?.id, delayMs: 0 });
   if (asked.current.key !== key)
     asked.current = { key, id: selected?.id, delayMs: asked.current.id === selected?.id ? TYPING_DELAY_MS : 0 };
-  const body = selected && hasRows(selected.kind) ? { ...source, id: selected.id, allowsQueries, readsAll } : null;
+  const body =
+    selected && flow.hasRows(catalog, selected) ? { ...source, id: selected.id, allowsQueries, readsAll } : null;
   return { answer: useAnswer("preview", body, key + readsAll, asked.current.delayMs), readAll: () => setWholeFor(key) };
 }
 
@@ -75,8 +75,10 @@ function Rows({ answer, children }: { answer: Answer<Preview>; children?: ReactN
 }
 
 export function PreviewPane({ preview: { answer, readAll } }: { preview: ObjectPreview }) {
-  const { selected } = useStudio();
-  if (!hasRows(selected?.kind))
+  const { catalog, selected } = useStudio();
+  if (selected && flow.isInFlows(selected) && !flow.hasRows(catalog, selected))
+    return <Empty title={`${selected.name} has no rows of its own`} />;
+  if (!selected || !flow.isInFlows(selected))
     return (
       <Empty icon={<MousePointerClick />} title="Select an object to see its rows">
         <p>A preview writes and executes nothing.</p>

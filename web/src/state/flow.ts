@@ -23,6 +23,10 @@ export const knows = (type: ObjectType | undefined, attribute: string): boolean 
 export const givesRows = (type: ObjectType | undefined): boolean =>
   type !== undefined && ["INPT", "PROC"].includes(type.kind) && !type.isAction;
 
+/** An output has rows to show, though it gives none. */
+export const hasRows = (catalog: Catalog, object: ScriptObject): boolean =>
+  ["INPT", "PROC", "OUTP"].includes(object.kind) && !typeOf(catalog, object)?.isAction;
+
 /** Where a connection drawn to an object of this type goes. */
 export function mainLink(type: ObjectType | undefined): Attribute | undefined {
   const links = type?.attributes.filter(({ isLink }) => isLink) ?? [];

@@ -15,14 +15,18 @@ interface Props {
   /** Browses the selected object's server, and not the project. */
   isRemote: boolean;
   picksFolder: boolean;
+  /** What the field holds; browsing starts beside it. */
+  current: string;
   onPick: (spelling: string) => void;
   onClose: () => void;
 }
 
-export function FilePicker({ isRemote, picksFolder, onPick, onClose }: Props) {
+export function FilePicker({ isRemote, picksFolder, current, onPick, onClose }: Props) {
   const { source, selected } = useStudio();
   const start = isRemote ? stringOf(selected?.values.directory) : folderOf(source.path);
-  const [folder, setFolder] = useState(start);
+  const [folder, setFolder] = useState(
+    !picksFolder && /^\w[\w ./*?-]*$/.test(current) ? folderOf(join(start, current)) : start,
+  );
   const [name, setName] = useState("");
   const local = useAnswer("list", isRemote ? null : { path: folder }, folder);
   const remote = useAnswer(
@@ -95,7 +99,7 @@ export function FilePicker({ isRemote, picksFolder, onPick, onClose }: Props) {
           {!picksFolder && (
             <input
               aria-label="File name"
-              placeholder="A name, or a pattern such as *.csv"
+              placeholder="A name or, for a starname, a pattern such as *.csv"
               value={name}
               onChange={({ target }) => setName(target.value)}
             />

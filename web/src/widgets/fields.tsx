@@ -98,6 +98,7 @@ function Entry({
       {isBrowsing && (
         <FilePicker
           isRemote={browsing === "remote"}
+          current={value}
           picksFolder={/^director(y|ies)$/.test(attribute.name)}
           onPick={onCommit}
           onClose={() => setBrowsing(false)}
@@ -143,11 +144,21 @@ function Strings({ attribute, value, onChange }: Props) {
             placeholder={index === items.length && !isSingle ? "Add…" : ""}
             onCommit={(text) => change((old) => replaced(old, index, text || null))}
           />
-          {index > 0 && index < items.length && (
-            <IconButton icon={ArrowUp} label="Move up" onClick={() => change((old) => raised(old, index))} />
+          {items.length > 1 && (
+            <IconButton
+              icon={ArrowUp}
+              label="Move up"
+              disabled={index === 0 || index === items.length}
+              onClick={() => change((old) => raised(old, index))}
+            />
           )}
-          {!isSingle && index < items.length && (
-            <IconButton icon={X} label="Remove" onClick={() => change((old) => replaced(old, index, null))} />
+          {!isSingle && items.length > 0 && (
+            <IconButton
+              icon={X}
+              label="Remove"
+              disabled={index === items.length}
+              onClick={() => change((old) => replaced(old, index, null))}
+            />
           )}
         </span>
       ))}
