@@ -31,7 +31,7 @@ typedef struct {
     LIST(Written) written;
     LIST(WriteStatement) statements; /* each group of rows goes through all of them */
     /* A parameter is not one value, but a column of the group as a PostgreSQL array. Its driver would run the
-     * statement once for each row, which takes ten times as long. */
+     * statement once for each row, which takes nine times as long. */
     bool takes_lists;
 } WritePlan;
 
