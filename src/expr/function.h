@@ -140,12 +140,6 @@ static ALWAYS_INLINE Status call_read_number(Call *call, size_t index, const Val
 
 MUST_USE Status call_check_utf8(Call *call, Str text);
 
-/* For functions that count characters: fails unless the padded text is UTF-8. */
-static ALWAYS_INLINE Status call_check_characters(Call *call, Str text, bool *is_ascii) {
-    *is_ascii = is_ascii_padded(text);
-    return LIKELY(*is_ascii) ? OK : call_check_utf8(call, text);
-}
-
 /* Room for a result of `count` pieces of `piece_bytes`, which arena_claim then takes. Enforces the limit. */
 static inline MUST_USE Status call_reserve(Call *call, size_t count, size_t piece_bytes, char **room) {
     size_t bytes;

@@ -235,7 +235,7 @@ static Status read_period(const Spelling *spelling, Str text, int64_t *ordinal, 
     const PeriodSpelling *self = (const PeriodSpelling *)spelling;
     for (size_t i = 0; i < self->to_read.count; i++)
         if (read_in_format(self, self->to_read.items[i], str_trim_spaces(text), ordinal)) return OK;
-    return fail(err, "\"%.*s\" is not a %s period in the format %.*s", STR_SHOWN(text), self->periods->name,
+    return fail(err, "it is not a %s period in the format %.*s", self->periods->name,
                 STR_SHOWN(self->to_read.items[0]->spelling));
 }
 
