@@ -7,7 +7,8 @@ import data
 from forms import chain
 from job import Job
 
-SALES = f"({data.sales(2_000_000)})"
+ROWS = 2_000_000
+SALES = f"({data.sales(ROWS)})"
 
 
 def cut_into_files() -> None:
@@ -42,9 +43,10 @@ JOBS = [
     shape("padded", "cells padded with spaces", f"SELECT ' ' || COLUMNS(*) || '   ' FROM {SALES}", trims=True),
     shape("crlf", "CRLF line ends", f"FROM {SALES}", ", NEW_LINE '\\r\\n'"),
     shape("wide", "300 columns", "SELECT 1 + draw(i, 6, 100) AS quantity, "
-          + ", ".join(f"draw(i, {100 + n}, {10 ** (1 + n % 6)}) AS c{n}" for n in range(299)) + " FROM range(150000) t(i)"),
-    shape("long-cells", "cells of 10 kB", data.sales(20_000, "repeat(remark(i) || ', ', 500) || 'end'")),
+          + ", ".join(f"draw(i, {100 + n}, {10 ** (1 + n % 6)}) AS c{n}" for n in range(299))
+          + f" FROM range({ROWS // 16}) t(i)"),
+    shape("long-cells", "cells of 10 kB", data.sales(ROWS // 100, "repeat(remark(i) || ', ', 500) || 'end'")),
     shape("stray-quotes", "a stray quote every 1,000 rows",
-          data.sales(2_000_000, "CASE WHEN i % 1000 = 7 THEN '3\" bolt' ELSE remark(i) END"), ", QUOTE ''", quote=""),
+          data.sales(ROWS, "CASE WHEN i % 1000 = 7 THEN '3\" bolt' ELSE remark(i) END"), ", QUOTE ''", quote=""),
     shape("parts", "5,000 files of 100 rows", cut_into_files),
 ]

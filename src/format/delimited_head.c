@@ -37,10 +37,11 @@ static size_t blank_surplus_of(Sample *sample, const Guess *guess, Record record
     return row.fields.count - guess->width;
 }
 
-static void measure_rows(Sample *sample, Guess *guess) {
+/* With no rival to beat, one row that fits is enough, which matters when there are thousands of files. */
+static void measure_rows(Sample *sample, Guess *guess, bool has_rival) {
     const DelimitedFormat *format = sample->format;
     size_t from = guess->data_start;
-    while (guess->row_count < SAMPLE_ROWS) {
+    while (guess->row_count < SAMPLE_ROWS && (has_rival || !guess->fit_count || guess->blank_surplus)) {
         Record record = dialect_split_record(&guess->dialect, sample->text, from, sample->at_end, NULL, NULL);
         if (record.state != RECORD_WHOLE) {
             sample->is_too_short |= !sample->at_end;
@@ -61,7 +62,6 @@ static void measure_rows(Sample *sample, Guess *guess) {
                                                                : format->short_rows != SHORT_ROWS_SET_ASIDE);
     }
     if (guess->blank_surplus) guess->fit_count = guess->row_count;
-    guess->sample_bytes = from - guess->data_start;
 }
 
 static Guess find_header(Sample *sample, Str delimiter, size_t from) {
@@ -88,22 +88,25 @@ static int rank(const Guess *a, const Guess *b) {
 /* Sets *rival to another delimiter that fits just as well, if there is one. */
 static Guess detect_delimiter(Sample *sample, size_t from, char *rival) {
     static const char candidates[] = DETECTED_DELIMITERS;
-    Guess best = {0};
+    Guess best = {0}, guesses[sizeof candidates];
+    size_t count = 0;
     for (const char *c = candidates; *c; c++) {
         if (!memchr(sample->text.ptr, *c, sample->text.len)) continue;
         Guess guess = find_header(sample, (Str){c, 1}, from);
-        if (guess.width < 2 || !line_holds_outside_quotes(sample_text_of(sample, guess.header.record), *c,
-                                                          guess.dialect.ignores_quotes))
+        if (guess.width < 2 || !line_holds_outside_quotes(sample_text_of(sample, guess.header.record), *c, guess.dialect.ignores_quotes))
             continue;
-        measure_rows(sample, &guess);
-        if (*c == '\t' && !guess.title_count) return guess;
-        int order = best.width ? rank(&guess, &best) : 1;
-        if (order > 0) best = guess, *rival = 0;
-        if (order == 0 && guess.fit_count) *rival = *c;
+        guesses[count++] = guess;
+        if (*c == '\t' && !guess.title_count) break;
+    }
+    for (Guess *guess = guesses; guess < guesses + count; guess++) {
+        measure_rows(sample, guess, count > 1);
+        int order = best.width ? rank(guess, &best) : 1;
+        if (order > 0) best = *guess, *rival = 0;
+        if (order == 0 && guess->fit_count) *rival = guess->dialect.delimiter.ptr[0];
     }
     if (best.width) return best;
     best = find_header(sample, STR("\t"), from);
-    measure_rows(sample, &best);
+    measure_rows(sample, &best, false);
     return best;
 }
 
@@ -137,7 +140,7 @@ static Guess make_guess(Sample *sample, char *rival) {
     *rival = 0;
     if (!delimiter.len && !sample->format->dictionary) return detect_delimiter(sample, from, rival);
     Guess guess = find_header(sample, delimiter.len ? delimiter : STR("\t"), from);
-    measure_rows(sample, &guess);
+    measure_rows(sample, &guess, false);
     return guess;
 }
 
@@ -210,7 +213,8 @@ static Status read_head(Sample *sample, ByteSource *source, FileHead *head, bool
     *layout = (DelimitedLayout){guess.dialect, guess.blank_surplus};
     layout->dialect.delimiter = arena_copy(arena, guess.dialect.delimiter);
     head->line_count = count_lines(&guess.dialect, (Str){sample->text.ptr, guess.data_start});
-    head->record_bytes = guess.row_count ? guess.sample_bytes / guess.row_count : 0;
+    const Str rows = str_skip(sample->text, guess.data_start);
+    head->record_bytes = sample->at_end ? 0 : rows.len / (count_lines(&guess.dialect, rows) + 1);
     source_skip(source, guess.data_start);
     return OK;
 }

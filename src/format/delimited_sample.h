@@ -22,7 +22,7 @@ typedef struct {
     Dialect dialect;
     Row header; /* has no fields if the file has none */
     size_t width, data_start, title_count;
-    size_t row_count, fit_count, sample_bytes;
+    size_t row_count, fit_count;
     size_t blank_surplus;
     size_t first_width; /* of the first row */
 } Guess;

@@ -2,11 +2,11 @@
 
 #include "base/bytes.h"
 
-static bool has_at(Str text, size_t at, Str wanted) {
+static ALWAYS_INLINE bool has_at(Str text, size_t at, Str wanted) {
     return text.ptr[at] == wanted.ptr[0] && (wanted.len == 1 || str_starts_with(str_skip(text, at), wanted));
 }
 
-static bool ends_record(const Dialect *dialect, Str text, size_t at) {
+static ALWAYS_INLINE bool ends_record(const Dialect *dialect, Str text, size_t at) {
     return dialect->newline.len ? has_at(text, at, dialect->newline) : is_line_end(text.ptr[at]);
 }
 
@@ -25,6 +25,18 @@ static size_t find_lone_quote(Str text, size_t at) {
     for (const char *quote; at < text.len && (quote = memchr(text.ptr + at, '"', text.len - at)); at += 2) {
         at = (size_t)(quote - text.ptr);
         if (at + 1 == text.len || quote[1] != '"') return at;
+    }
+    return text.len;
+}
+
+/* Passes bytes that are neither a quote nor the first of a delimiter or a line end. */
+static size_t skip_ordinary(const Dialect *dialect, Str text, size_t at) {
+    const signed char delimiter = (signed char)dialect->delimiter.ptr[0];
+    const signed char newline = (signed char)(dialect->newline.len ? dialect->newline.ptr[0] : '\n');
+    for (; at < text.len; at += 16) {
+        const Bytes16 bytes = load16(text.ptr + at);
+        const uint32_t others = top_bits16((bytes == delimiter) | (bytes == newline) | (bytes == '\r') | (bytes == '"'));
+        if (others) return MIN(at + (size_t)__builtin_ctz(others), text.len);
     }
     return text.len;
 }
@@ -49,7 +61,7 @@ static size_t find_field_end(const Dialect *dialect, Str text, size_t at, bool a
             return text.len;
         }
     }
-    for (; at < text.len && !ends_field(dialect, text, at); at++)
+    for (; (at = skip_ordinary(dialect, text, at)) < text.len && !ends_field(dialect, text, at); at++)
         record->has_stray_quote |= text.ptr[at] == '"';
     return at;
 }
@@ -105,7 +117,8 @@ static ALWAYS_INLINE bool holds_quote(Str text) {
 }
 
 static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *arena) {
-    Str trimmed = str_trim_spaces(raw), value;
+    const bool has_spaces = raw.len && (raw.ptr[0] == ' ' || raw.ptr[raw.len - 1] == ' ');
+    Str trimmed = has_spaces ? trim_padded(raw) : raw, value;
     if (!trimmed.len || trimmed.ptr[0] != '"' || dialect->ignores_quotes)
         return dialect->keeps_spaces ? raw : trimmed;
     Str inner = str_skip(trimmed, 1);
