@@ -3,9 +3,7 @@
 #include "format/dialect.h"
 #include "value/date.h"
 #include "value/number_print.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "value/real_print.h"
 
 #define JULIAN_DAY_ZERO 2415019 /* of our day numbers */
 
@@ -24,18 +22,6 @@ static Str print_hex(Str bytes, Arena *arena) {
         to[2 * i + 1] = digits[bytes.ptr[i] & 15];
     }
     return arena_claim(arena, 2 * bytes.len);
-}
-
-static Str print_double(uint64_t bits, Arena *arena) {
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    char *to = arena_reserve(arena, 32);
-    int len = 0;
-    for (int digits = 15; digits <= 17; digits++) {
-        len = snprintf(to, 32, "%.*g", digits, value);
-        if (strtod(to, NULL) == value) break;
-    }
-    return arena_claim(arena, (size_t)len);
 }
 
 /* Some writers pad with NULs. */
@@ -124,7 +110,9 @@ static Str print_binary_number(const Decoding *decoding, DbfKind kind, Str raw) 
         return number_print(number_exact((int32_t)word, 0), decoding->arena);
     }
     if (is_level7) bits = __builtin_bswap64(bits), bits = bits & top ? bits ^ top : ~bits;
-    return print_double(bits, decoding->arena);
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real_print(real, false, decoding->arena);
 }
 
 static ALWAYS_INLINE Status read_cell(const Decoding *decoding, const DbfField *field, const char *record,

@@ -93,7 +93,8 @@ static Guess detect_delimiter(Sample *sample, size_t from, char *rival) {
     for (const char *c = candidates; *c; c++) {
         if (!memchr(sample->text.ptr, *c, sample->text.len)) continue;
         Guess guess = find_header(sample, (Str){c, 1}, from);
-        if (guess.width < 2 || !line_holds_outside_quotes(sample_text_of(sample, guess.header.record), *c, guess.dialect.ignores_quotes))
+        if (guess.width < 2 || !line_holds_outside_quotes(sample_text_of(sample, guess.header.record), *c,
+                                                          guess.dialect.ignores_quotes))
             continue;
         guesses[count++] = guess;
         if (*c == '\t' && !guess.title_count) break;

@@ -28,6 +28,9 @@ Str sample_text_of(const Sample *sample, Record record) {
 }
 
 bool cell_is_numeric(Str text) {
+    size_t first_digit = 0;
+    while (first_digit < text.len && !is_digit(text.ptr[first_digit])) first_digit++;
+    if (first_digit == text.len) return false;
     Wide value;
     Reading reading = number_read_wide(text, NULL, &value);
     return reading == READ_NUMBER || reading == READ_AMBIGUOUS;

@@ -15,7 +15,7 @@ typedef struct {
     Indexes columns;
     Schema header;
     bool has_header;
-    bool can_copy;         /* the census can vouch for this style */
+    bool is_usual_style;   /* the vector loops can handle it */
     bool **expects_quotes; /* by worker: the last batch had some, so do not try the copy */
 } DelimitedWriter;
 
@@ -172,9 +172,17 @@ static bool try_copying(const DelimitedWriter *writer, const Batch *batch, Buffe
     return false;
 }
 
+static ALWAYS_INLINE uint32_t mark_separators(Bytes16 bytes, char delimiter, Place place) {
+    Bytes16 marks = (bytes == (signed char)delimiter) | (bytes == '\n') | (bytes == '\r');
+#pragma GCC unroll 4
+    for (size_t i = 0; i < sizeof DETECTED_DELIMITERS - 1; i++)
+        if (place == PLACE_GUARDED) marks |= bytes == (signed char)DETECTED_DELIMITERS[i];
+    return top_bits16(marks);
+}
+
 /* Copies a padded cell, and says whether it holds a quote, and whether anything else in it calls for quotes.
  */
-static ALWAYS_INLINE bool copy_and_inspect(char *to, Str cell, char delimiter, bool *has_quote) {
+static ALWAYS_INLINE bool copy_and_inspect(char *to, Str cell, char delimiter, Place place, bool *has_quote) {
     uint32_t separators = 0, quotes = 0;
     size_t done = 0;
     do {
@@ -183,8 +191,7 @@ static ALWAYS_INLINE bool copy_and_inspect(char *to, Str cell, char delimiter, b
         store16(to + done, low);
         store16(to + done + 16, high);
         separators |=
-            valid & (top_bits16((low == (signed char)delimiter) | (low == '\n') | (low == '\r')) |
-                     top_bits16((high == (signed char)delimiter) | (high == '\n') | (high == '\r')) << 16);
+            valid & (mark_separators(low, delimiter, place) | mark_separators(high, delimiter, place) << 16);
         quotes |= valid & (top_bits16(low == '"') | top_bits16(high == '"') << 16);
         done += 32;
     } while (done < cell.len);
@@ -193,8 +200,8 @@ static ALWAYS_INLINE bool copy_and_inspect(char *to, Str cell, char delimiter, b
 }
 
 /* Returns whether any cell was more than a plain copy. */
-static bool quote_rows(const DelimitedWriter *writer, const Str *const *columns, size_t row_count,
-                       Buffer *out) {
+static ALWAYS_INLINE bool quote_rows(const DelimitedWriter *writer, const Str *const *columns,
+                                     size_t row_count, Place place, Buffer *out) {
     const DelimitedStyle style = writer->style;
     const size_t width = writer->columns.count;
     const char delimiter = style.delimiter.ptr[0];
@@ -204,8 +211,8 @@ static bool quote_rows(const DelimitedWriter *writer, const Str *const *columns,
         for (size_t i = 0; i < width; i++) {
             Str cell = columns[i][row];
             pen_reserve(&pen, out, 2 * cell.len + 4);
-            bool has_quote,
-                is_quoted = copy_and_inspect(pen.to, cell, delimiter, &has_quote) | style.always_quotes;
+            bool has_quote, is_quoted = copy_and_inspect(pen.to, cell, delimiter, place, &has_quote) |
+                                        style.always_quotes;
             if (has_quote) {
                 pen.to = is_quoted || needs_quotes(&style, cell, PLACE_CELL) ? put_quoted(pen.to, cell)
                                                                              : pen.to + cell.len;
@@ -229,13 +236,14 @@ static Status add_rows(RowWriter *self, const Batch *batch, Buffer *out, Error *
     const DelimitedWriter *writer = (DelimitedWriter *)self;
     bool *expects_quotes = writer->expects_quotes[batch->worker->index];
     (void)err;
-    if (writer->can_copy && !*expects_quotes && try_copying(writer, batch, out)) return OK;
-
     const size_t width = writer->columns.count;
+    if (writer->is_usual_style && width > 1 && !*expects_quotes && try_copying(writer, batch, out)) return OK;
+
     const Str **columns = ARENA_ARRAY(batch_arena(batch), const Str *, width);
     for (size_t i = 0; i < width; i++) columns[i] = batch_text(batch, writer->columns.items[i]);
-    if (writer->can_copy) {
-        *expects_quotes = quote_rows(writer, columns, batch->row_count, out);
+    if (writer->is_usual_style) {
+        *expects_quotes = width == 1 ? quote_rows(writer, columns, batch->row_count, PLACE_GUARDED, out)
+                                     : quote_rows(writer, columns, batch->row_count, PLACE_CELL, out);
         return OK;
     }
     Str *cells = ARENA_ARRAY(batch_arena(batch), Str, width);
@@ -257,8 +265,8 @@ RowWriter *delimited_writer_new(Flow *input, Indexes columns, DelimitedStyle sty
                                 .style = style,
                                 .columns = columns,
                                 .has_header = has_header,
-                                .can_copy = columns.count > 1 && style.delimiter.len == 1 &&
-                                            is_usual_newline(style.newline),
+                                .is_usual_style = columns.count > 0 && style.delimiter.len == 1 &&
+                                                  is_usual_newline(style.newline),
                                 .expects_quotes = (bool **)task_per_worker(task, sizeof(bool))};
     for (size_t i = 0; i < task->session->thread_count; i++) *writer->expects_quotes[i] = style.always_quotes;
     for (size_t i = 0; i < columns.count; i++)

@@ -35,7 +35,8 @@ static size_t skip_ordinary(const Dialect *dialect, Str text, size_t at) {
     const signed char newline = (signed char)(dialect->newline.len ? dialect->newline.ptr[0] : '\n');
     for (; at < text.len; at += 16) {
         const Bytes16 bytes = load16(text.ptr + at);
-        const uint32_t others = top_bits16((bytes == delimiter) | (bytes == newline) | (bytes == '\r') | (bytes == '"'));
+        const uint32_t others =
+            top_bits16((bytes == delimiter) | (bytes == newline) | (bytes == '\r') | (bytes == '"'));
         if (others) return MIN(at + (size_t)__builtin_ctz(others), text.len);
     }
     return text.len;

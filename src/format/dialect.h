@@ -35,8 +35,9 @@ typedef struct {
 
 typedef LIST(uint32_t) Offsets;
 
-/* Finds the record at offset `from` of padded text. `at_end` says that no text follows. If `ends` is not NULL, it is given
- * the offset before the record's start, then the offset of each field's end, as a FieldRows has them. */
+/* Finds the record at offset `from` of padded text. `at_end` says that no text follows. If `ends` is not
+ * NULL, it is given the offset before the record's start, then the offset of each field's end, as a FieldRows
+ * has them. */
 Record dialect_split_record(const Dialect *dialect, Str text, size_t from, bool at_end, Offsets *ends,
                             Arena *arena);
 /* The value of a raw field of padded text. */

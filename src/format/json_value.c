@@ -1,5 +1,6 @@
 #include "format/json_value.h"
 
+#include "base/hex.h"
 #include "value/text.h"
 
 #define MOST_NESTING 1000
@@ -9,8 +10,8 @@ static int32_t read_unit(const char *escape) {
     if (escape[0] != '\\' || escape[1] != 'u') return -1;
     int32_t unit = 0;
     for (const char *at = escape + 2; at < escape + 6; at++) {
-        if (!is_digit(*at) && ((*at | 0x20) < 'a' || (*at | 0x20) > 'f')) return -1;
-        unit = 16 * unit + (is_digit(*at) ? *at - '0' : (*at | 0x20) - 'a' + 10);
+        if (hex_digit_value(*at) < 0) return -1;
+        unit = 16 * unit + hex_digit_value(*at);
     }
     return unit;
 }

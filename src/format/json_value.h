@@ -22,11 +22,20 @@ static ALWAYS_INLINE const char *json_find_special(const char *at) {
     }
 }
 
-const char *json_read_escaped_string(const char *at, Arena *arena, Str *text);
+typedef const char *JsonReader(const char *at, Arena *arena, Str *text);
+JsonReader json_read_escaped_string, json_read_other;
+
+/* Keeps the caller's `text` in registers, where passing its address on would put it in memory. */
+static ALWAYS_INLINE const char *json_read_slowly(JsonReader *read, const char *at, Arena *arena, Str *text) {
+    Str found = STR_BLANK;
+    at = read(at, arena, &found);
+    *text = found;
+    return at;
+}
 
 static ALWAYS_INLINE const char *json_read_string(const char *at, Arena *arena, Str *text) {
     const char *end = json_find_special(at + 1);
-    if (UNLIKELY(*end != '"')) return json_read_escaped_string(at, arena, text);
+    if (UNLIKELY(*end != '"')) return json_read_slowly(json_read_escaped_string, at, arena, text);
     *text = str_between(at + 1, end);
     return end + 1;
 }
@@ -51,13 +60,11 @@ static ALWAYS_INLINE const char *json_skip_number(const char *at) {
                                                : at;
 }
 
-const char *json_read_other(const char *at, Arena *arena, Str *text);
-
 /* A string gives its text, null gives blank, and any other value its spelling. White space may come first. */
 static ALWAYS_INLINE const char *json_read_value(const char *at, Arena *arena, Str *text) {
     if (*at == '"') return json_read_string(at, arena, text);
-    if (!is_digit(*at) && *at != '-') return json_read_other(at, arena, text);
+    if (!is_digit(*at) && *at != '-') return json_read_slowly(json_read_other, at, arena, text);
     const char *end = json_skip_number(at);
-    if (LIKELY(end)) *text = str_between(at, end);
+    *text = str_between(at, end ? end : at);
     return end;
 }

@@ -188,3 +188,10 @@ Status text_output_pull(Flow *self, Flow *input, RowWriter *writer, ByteSink *si
     for (size_t i = 0; i < task->session->thread_count; i++) writing->texts[i] = task_new_buffer(task);
     return flow_run(&writing->flow, err);
 }
+
+Status text_output_write(Flow *self, TextTarget target, RowWriter *writer, Error *err) {
+    ByteSink *sink;
+    TRY(text_file_open(self->task, target, writer, &sink, err));
+    TRY(text_output_pull(self, self->input, writer, sink, err));
+    return text_file_finish(writer, sink, err);
+}

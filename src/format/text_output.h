@@ -34,3 +34,5 @@ MUST_USE Status text_file_finish(RowWriter *writer, ByteSink *sink, Error *err);
 /* Writes all of `input` to the sink on behalf of `self`, and counts the rows there. The sink may answer
  * ENOUGH. */
 MUST_USE Status text_output_pull(Flow *self, Flow *input, RowWriter *writer, ByteSink *sink, Error *err);
+/* All three steps, for self->input. */
+MUST_USE Status text_output_write(Flow *self, TextTarget target, RowWriter *writer, Error *err);
