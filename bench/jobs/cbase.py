@@ -30,7 +30,7 @@ JOBS = [
     Job("cbase-export", "a whole cBase or Parquet file to text", target=2,
         needs=["sales.csv", "sales.cbase", "sales.parquet"],
         makers={"sales.cbase": make_cbase, "sales.parquet": f"COPY (FROM {READ_SALES}) TO 'sales.parquet'"},
-        penstock="""object 'INPT' "in" { input_type = "parquet", filename = "sales.cbase" };
+        penstock="""object 'INPT' "in" { input_type = "cbase", cbase = "sales.cbase" };
             object 'OUTP' "out" { input = "in", filename = "out.csv", delimiter = "," };""",
         duckdb=["COPY (FROM 'sales.parquet') TO 'out.csv'"],
         polars=["pl.scan_parquet('sales.parquet').sink_csv('out.csv')"]),

@@ -12,7 +12,7 @@ typedef struct {
 } DateSpelling;
 
 static Status read_in_format(const DateSpelling *self, Str text, int64_t *value, Error *err) {
-    if (!date_format_read(self->input, text, value))
+    if (!date_format_read_padded(self->input, text, value))
         return fail(err, "it is not a real date in the format %.*s", STR_SHOWN(self->input->spelling));
     if (!self->has_time) *value = timestamp_day(*value);
     return OK;
