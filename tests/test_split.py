@@ -7,9 +7,12 @@ import signal
 import stat
 import subprocess
 import tempfile
+import unittest
 
 from harness import PENSTOCK, ProgramTest, whole_script
 from tables import from_csv, random_mode, random_text, to_csv
+
+FEW_DESCRIPTORS = (resource.RLIMIT_NOFILE, 12)
 
 
 def split(more=""):
@@ -51,7 +54,7 @@ class Split(ProgramTest):
 
     def test_a_thousand_files_with_a_dozen_descriptors(self):
         self.write("in.csv", "k,n\n" + "".join(f"{n % 1000},{n}\n" for n in range(2000)))
-        self.finish(self.start(split(), (resource.RLIMIT_NOFILE, 12)))
+        self.finish(self.start(split(), FEW_DESCRIPTORS))
         self.assertEqual(self.files(), {str(n): f"k,n\n{n},{n}\n{n},{n + 1000}\n" for n in range(1000)})
 
     def test_each_file_is_compressed_on_its_own(self):
@@ -76,7 +79,7 @@ class Split(ProgramTest):
         os.mkfifo(self.folder / "out/fifo")
         for attempt in range(3):
             self.write("in.csv", f"k,n\nold,1\nnew{attempt},2\n" + "fifo,3\n" * 50000)
-            with self.start(split()) as run, open(self.folder / "out/fifo", "rb"):
+            with self.start(split(), FEW_DESCRIPTORS) as run, open(self.folder / "out/fifo", "rb"):
                 run.kill()
             left = self.files()
             self.assertEqual(left["old"], "old\n")
@@ -90,7 +93,7 @@ class Split(ProgramTest):
         self.write("out/old", "old\n")
         os.mkfifo(self.folder / "out/fifo")
         self.write("in.csv", "k,n\nold,1\nnew,2\n" + "fifo,3\n" * 50000)
-        with self.start(split()) as run, open(self.folder / "out/fifo", "rb"):
+        with self.start(split(), FEW_DESCRIPTORS) as run, open(self.folder / "out/fifo", "rb"):
             self.assertGreater(len(self.files()), 2)
             run.terminate()
             self.assertEqual(run.wait(), -signal.SIGTERM)
@@ -116,6 +119,15 @@ class Split(ProgramTest):
         self.assertEqual(self.files(), {"a": "k,n\na,1\nb,2\n", "b": "k,n\na,1\nb,2\n", "far": "k,n\nfar,3\n"})
         self.assertEqual(stat.S_IMODE((self.folder / "out/a").stat().st_mode), 0o640)
         self.assertEqual(os.listdir(elsewhere.name), ["far"])
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root may give a directory to any group")
+    def test_a_new_file_gets_the_group_of_its_own_directory(self):
+        (self.folder / "out/ward").mkdir(parents=True)
+        os.chown(self.folder / "out/ward", -1, 12345)
+        (self.folder / "out/ward").chmod(0o2770)
+        self.write("in.csv", "k,n\nward/a,1\n")
+        self.run_objects(split())
+        self.assertEqual((self.folder / "out/ward/a").stat().st_gid, 12345)
 
     def test_neither_a_linked_directory_nor_an_absolute_value_leads_out(self):
         self.write("outside/kept", "kept\n")

@@ -122,8 +122,8 @@ static Status open_beside_target(StagedFile *file, Error *err) {
                     "cannot write %s: the directory %s does not exist; create_directory = \"true\" makes it",
                     file->sink.name, directory);
     TRY(append_journal_recover(file->target, err));
-    TRY(group ? staged_group_add(group, file->target, file->sink.name, creation_mode(file), &file->fd, err)
-              : open_unnamed(file, directory, err));
+    TRY(open_unnamed(file, directory, err));
+    if (group) TRY(staged_group_add(group, file->target, file->sink.name, &file->waiting_path, err));
     return copy_permissions(file, err);
 }
 
@@ -168,12 +168,26 @@ Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
     return status;
 }
 
+/* The file was made in its own directory, so it has the group and the rights that a new file gets there. */
+static Status hand_to_group(StagedFile *file, Error *err) {
+    const char *name = file->sink.name;
+    if (access(file->waiting_path, F_OK) == 0)
+        return fail(err,
+                    "cannot write %s: this file system takes it for another of the files, whose name differs "
+                    "only in case",
+                    name);
+    if ((file->temporary ? rename(file->temporary, file->waiting_path)
+                         : link_unnamed(file, file->waiting_path)) != 0)
+        return fail_errno(err, "cannot write %s", name);
+    file->temporary = NULL;
+    /* A network file system reports a failed write when the file is closed. */
+    const int fd = file->fd;
+    file->fd = -1;
+    return close(fd) == 0 ? OK : fail_errno(err, "cannot write %s", name);
+}
+
 Status staged_file_sync(StagedFile *file, Error *err) {
-    if (file->staging.group) { /* a network file system reports a failed write when the file is closed */
-        const int fd = file->fd;
-        file->fd = -1;
-        return close(fd) == 0 ? OK : fail_errno(err, "cannot write %s", file->sink.name);
-    }
+    if (file->waiting_path) return hand_to_group(file, err);
     return file->target && file->starts_file ? descriptor_sync(file->fd, file->sink.name, err) : OK;
 }
 

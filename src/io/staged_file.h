@@ -30,8 +30,9 @@ typedef struct {
     ByteSink sink;
     Staging staging;
     Arena arena;
-    const char *target;    /* the path, with links followed; NULL when writing directly */
-    const char *temporary; /* the staged file's name while it has one */
+    const char *target;       /* the path, with links followed; NULL when writing directly */
+    const char *temporary;    /* the staged file's name while it has one */
+    const char *waiting_path; /* where a group wants it when it is complete */
     int fd;
     uint64_t size_bytes, lead_in_bytes, flushing_bytes;
     bool starts_file; /* the staged bytes begin as a file of their own would */

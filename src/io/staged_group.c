@@ -54,16 +54,16 @@ static Status find_area(StagedGroup *group, const char *directory, dev_t device,
     return OK;
 }
 
-Status staged_group_add(StagedGroup *group, const char *target, const char *name, mode_t mode, int *fd,
+Status staged_group_add(StagedGroup *group, const char *target, const char *name, const char **staged,
                         Error *err) {
     Arena *arena = &group->arena;
     const char *directory = path_directory(target, arena), *own_name = path_name(target);
     StagingArea *area;
     struct stat facts;
-    if (stat(directory, &facts) != 0 || access(directory, W_OK) != 0)
-        return fail_errno(err, "cannot write %s", name);
+    if (stat(directory, &facts) != 0) return fail_errno(err, "cannot write %s", name);
     TRY(find_area(group, directory, facts.st_dev, &area, err));
-    /* It keeps its own name, so that two which the file system takes for one clash here, before any harm. */
+    /* It keeps its own name, so that two which the file system takes for one clash in the area, before any
+     * harm. */
     StagedMember member = {arena_copy(arena, str_of(target)).ptr,
                            .name = arena_copy(arena, str_of(name)).ptr};
     if (strlen(own_name) > LONGEST_KEPT_NAME)
@@ -71,13 +71,7 @@ Status staged_group_add(StagedGroup *group, const char *target, const char *name
     member.staged = arena_printf(arena, "%s/%ju-%s", area->path, (uintmax_t)facts.st_ino, own_name);
     member.existed = stat(target, &facts) == 0;
     member.old_bytes = member.existed ? (uint64_t)facts.st_size : 0;
-    *fd = open(member.staged, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    if (*fd < 0 && errno == EEXIST)
-        return fail(err,
-                    "cannot write %s: this file system takes it for another of the files, whose name differs "
-                    "only in case",
-                    name);
-    if (*fd < 0) return fail_errno(err, "cannot write %s", name);
+    *staged = member.staged;
     LIST_PUSH(arena, group->members, member);
     return OK;
 }

@@ -8,8 +8,6 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-#include <sys/types.h>
-
 typedef struct StagedGroup {
     const char *home; /* the directory of most of the files */
     bool append;
@@ -19,10 +17,11 @@ typedef struct StagedGroup {
     Names created; /* directories, which go again unless the group commits */
 } StagedGroup;
 
-/* For staged_file.c. The first makes a directory and those above it. */
+/* For staged_file.c. The first makes a directory and those above it. The second says where the file is to
+ * wait. */
 MUST_USE Status staged_group_create_directory(StagedGroup *group, const char *directory, Error *err);
-MUST_USE Status staged_group_add(StagedGroup *group, const char *target, const char *name, mode_t mode,
-                                 int *fd, Error *err);
+MUST_USE Status staged_group_add(StagedGroup *group, const char *target, const char *name,
+                                 const char **staged, Error *err);
 
 /* These take a StagedGroup. */
 MUST_USE Status staged_group_sync(void *group, Error *err);
