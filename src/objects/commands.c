@@ -1,6 +1,7 @@
 #include "objects/commands.h"
 
 #include "base/log.h"
+#include "base/secret.h"
 #include "io/shell_quote.h"
 #include "value/text.h"
 
@@ -76,10 +77,11 @@ Status commands_bind(const Binding *binding, Commands *commands, Error *err) {
     if (settings_has(settings, "error_command"))
         commands->on_error = read_command(settings_get(settings, "error_command"), arena);
     for (size_t i = 0; i < commands->options.environment.count; i++) {
-        const char *entry = commands->options.environment.items[i];
-        if (entry[0] == '=' || !strchr(entry, '='))
+        const char *entry = commands->options.environment.items[i], *equals = strchr(entry, '=');
+        if (!equals || equals == entry)
             return settings_fail(settings, "add_environment", err, "entry %zu is not of the form NAME=value",
                                  i + 1);
+        if (secret_is_name(str_between(entry, equals))) secret_remember(str_of(equals + 1));
     }
     TRY(read_path(binding, "chdir", &commands->options.directory, err));
     return read_path(binding, "output_file", &commands->options.output_path, err);
@@ -145,6 +147,7 @@ static Filled fill_in(Runner *runner, const Job *job) {
         } else if ((len = reference_at(template, at, &name)) &&
                    (column = schema_find(&runner->commands->columns, name)) != NOT_FOUND) {
             piece = table_cell(runner->rows, job->row, column);
+            if (secret_is_name(name)) secret_remember(piece);
             /* A command that is nothing but a reference is the column's value. */
             is_data = len < str_trim_white(template->text).len || template->data.count;
         } else {
