@@ -10,7 +10,9 @@ class Growth(ProgramTest):
     def test_large_results_stay_within_the_limit(self):
         self.write("in.csv", "k,h,v\n" + "".join(f"{n // 2},{n % 2},{n:0200}\n" for n in range(400000)))
         self.write("wide.csv", "k,a,b,v\n1,1,1000," + "x" * 200000 + "\n")
+        self.write("sparse.csv", "k,h,v\n" + "".join(f"{n},{n % 2000},1\n" for n in range(6000)))
         for source, process in [
+                ("sparse.csv", '"unrotate", horiz_column = h, value_column = v, discover_columns = true'),
                 ("in.csv", '"unrotate", horiz_column = h, value_column = v, discover_columns = true'),
                 ("in.csv", '"multiply", break_column = k, multiply_columns = { { source_column = h, new_column = g } }'),
                 ("wide.csv", '"expand", start_column = a, end_column = b, new_column = n')]:

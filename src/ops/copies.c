@@ -2,9 +2,6 @@
 
 #include "flow/pipeline.h"
 
-/* What a batch may come to as text, even if all its rows are as wide as the widest. */
-#define MOST_BATCH_BYTES (8 * MIB)
-
 static size_t longest_cell(const Column *column, size_t row_count) {
     size_t longest = 0;
     if (column->form == COLUMN_FIELD) {
@@ -18,8 +15,8 @@ static size_t longest_cell(const Column *column, size_t row_count) {
     return longest;
 }
 
-static size_t rows_per_batch(const Flow *input, const Batch *batch) {
-    size_t row_bytes = 1;
+static size_t rows_per_batch(const Flow *input, const Batch *batch, size_t added_bytes) {
+    size_t row_bytes = 1 + added_bytes;
     for (size_t i = 0; i < batch->column_count; i++)
         if (flow_field(input, i)->is_needed)
             row_bytes += sizeof(Str) + longest_cell(&batch->columns[i], batch->row_count);
@@ -28,7 +25,8 @@ static size_t rows_per_batch(const Flow *input, const Batch *batch) {
 
 Status copies_emit(Flow *self, const Batch *batch, const Copies *copies, Error *err) {
     Arena *arena = batch_arena(batch);
-    const size_t capacity = rows_per_batch(self->input, batch), row_count = batch->row_count;
+    const size_t capacity = rows_per_batch(self->input, batch, copies->added_bytes),
+                 row_count = batch->row_count;
     const Batch passed = flow_pass_batch(self, self->input, batch);
     uint32_t *rows = ARENA_ARRAY(arena, uint32_t, capacity);
     uint64_t *ordinals = ARENA_ARRAY(arena, uint64_t, capacity), ordinal = 0;

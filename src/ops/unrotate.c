@@ -4,6 +4,7 @@
 #include "ops/unrotate.h"
 
 #include "ops/cell_totals.h"
+#include "ops/copies.h"
 #include "ops/key_table.h"
 #include "ops/keys.h"
 #include "ops/squash.h"
@@ -28,6 +29,19 @@ typedef struct {
     const UnrotatePlan *plan;
 } Spreading;
 
+typedef struct {
+    Copies copies;
+    size_t place;
+    const Number *numbers;
+} Numbered;
+
+static void fill_numbers(const Copies *self, Batch *out, const uint32_t *rows, const uint64_t *ordinals) {
+    const Numbered *numbered = (const Numbered *)self;
+    (void)ordinals;
+    out->columns[numbered->place] =
+        (Column){.form = COLUMN_NUMBERS, .data = numbered->numbers, .picks = rows};
+}
+
 static Status number_labels(Flow *self, Batch *batch, Error *err) {
     const Numbering *numbering = (Numbering *)self;
     const UnrotatePlan *plan = numbering->plan;
@@ -51,6 +65,13 @@ static Status number_labels(Flow *self, Batch *batch, Error *err) {
             return flow_fail_at_earliest_row(self, batch, number_labels, err);
         }
     }
+    /* Each row may start a group, so with very many columns the rows go on a few at a time. */
+    Numbered numbered = {
+        {.count = 1, .added_bytes = plan->new_names.count * sizeof(uint64_t), .fill = fill_numbers},
+        numbering->place,
+        numbers};
+    if (batch->row_count * numbered.copies.added_bytes > MOST_BATCH_BYTES)
+        return copies_emit(self, batch, &numbered.copies, err);
     Batch out = flow_pass_batch(self, self->input, batch);
     out.columns[numbering->place] = column_of(COLUMN_NUMBERS, numbers);
     return flow_emit(self, &out, err);
