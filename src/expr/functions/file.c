@@ -60,7 +60,7 @@ KERNEL(file_contents) {
 
 /* Neighbouring rows mostly name the same file, and then share one look at it. */
 static Status map_paths(Call *call, const Operand *args, size_t count, void *results) {
-    Value previous, result;
+    Value previous = value_of_text(STR_BLANK), result = previous;
     for (call->index = 0; call->index < count; call->index++) {
         Value path = operand_value(&args[0], call->index);
         if (!call->index || !equal_padded(path.text, previous.text)) TRY(call_row(call, &path, &result));
