@@ -123,6 +123,25 @@ Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena) {
     return arena_claim(arena, (size_t)(to - start));
 }
 
+/* Characters of two bytes, which mostly map to two bytes, are patched in place. */
+Str text_finish_case(Str text, LetterCase wanted, Arena *arena) {
+    for (size_t done = 0; done < text.len; done += 16) {
+        Bytes16 bytes = load16(text.ptr + done);
+        uint32_t leaders = top_bits16(bytes & (bytes >= (signed char)0xC2)) & low_bits(text.len - done);
+        for (; leaders; leaders &= leaders - 1) {
+            size_t at = done + (size_t)__builtin_ctz(leaders);
+            if (text.ptr[at] & 0x20 || at + 1 == text.len || starts_char(text.ptr[at + 1]))
+                return text_to_case_slowly(text, wanted, arena);
+            int32_t mapped =
+                text_char_to_case((text.ptr[at] & 0x1F) << 6 | (text.ptr[at + 1] & 0x3F), wanted);
+            if (mapped < 0x80 || mapped >= 0x800) return text_to_case_slowly(text, wanted, arena);
+            arena->next[at] = (char)(0xC0 | mapped >> 6);
+            arena->next[at + 1] = (char)(0x80 | (mapped & 0x3F));
+        }
+    }
+    return arena_claim(arena, text.len);
+}
+
 static int32_t take_folded(Str *text) {
     return text_char_to_case(text_take_char(text), CASE_LOWER);
 }

@@ -27,10 +27,11 @@ bool text_char_is_alphanumeric(int32_t character);
 /* The cells that it takes on a terminal. */
 size_t text_char_width(int32_t character);
 Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena);
+/* For text_to_case, which has mapped the ASCII letters into the room last reserved in the arena. */
+Str text_finish_case(Str text, LetterCase wanted, Arena *arena);
 
 /* Maps padded text one character at a time. Folding for a comparison is mapping to CASE_LOWER. */
 static ALWAYS_INLINE Str text_to_case(Str text, LetterCase wanted, Arena *arena) {
-    if (UNLIKELY(!is_ascii_padded(text))) return text_to_case_slowly(text, wanted, arena);
     signed char first = wanted == CASE_UPPER ? 'a' : 'A', last = wanted == CASE_UPPER ? 'z' : 'Z';
     char *to = arena_reserve(arena, text.len);
     size_t done = 0;
@@ -40,7 +41,8 @@ static ALWAYS_INLINE Str text_to_case(Str text, LetterCase wanted, Arena *arena)
         store16(to + done + 16, high ^ ((high >= first) & (high <= last) & 0x20));
         done += 32;
     } while (done < text.len);
-    return arena_claim(arena, text.len);
+    return LIKELY(is_ascii_padded(text)) ? arena_claim(arena, text.len)
+                                         : text_finish_case(text, wanted, arena);
 }
 
 int text_compare_folded(Str a, Str b);
