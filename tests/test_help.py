@@ -18,6 +18,8 @@ class HelpTest(ProgramTest):
             ("pow", "exp(x [, y])"),
             ("concat", "concat (process)", "concat(a, ...)"),
             ("run", "penstock run [options] SCRIPT", "-threads N"),
+            ("spectre-functions", "Summaries"),
+            ("DICT", "object 'DICT'"),
             ("task", "date_format"),
             ("inputs", "filein", "keep_columns"),
             ("count_column", "In the squash process:"),
@@ -34,7 +36,7 @@ class HelpTest(ProgramTest):
         self.assertIn("-format is text", self.help("-format", "pdf", status=2))
 
     def test_markdown_tables_keep_their_columns(self):
-        chapters = re.findall(r"\]\((\w+)\.md\)", self.help("-format", "markdown"))
+        chapters = re.findall(r"\]\(([\w-]+)\.md\)", self.help("-format", "markdown"))
         self.assertIn("outputs", chapters)
         for chapter in chapters:
             text = penstock(["help", "-format", "markdown", chapter], self.folder).stdout.decode()

@@ -2,8 +2,7 @@
 #include "cli/help/topics.h"
 #include "objects/object.h"
 #include "objects/tracing.h"
-#include "run/plan.h"
-#include "run/run.h"
+#include "run/structure.h"
 
 typedef struct {
     const char *name, *title, *summary;
@@ -13,17 +12,6 @@ static const Chapter chapters[KIND_COUNT] = {
     {"inputs", "Inputs", "The objects that read rows."},
     {"processes", "Processes", "The objects that change rows."},
     {"outputs", "Outputs", "The objects that write rows, or act on them."},
-};
-
-typedef struct {
-    const char *name, *script_type, *help;
-    const Attribute *attributes;
-} Structure;
-
-static const Structure structures[] = {
-    {"tasklist", "TSKL", "Runs tasks in order. A run starts at the list named Main.", task_list_attributes},
-    {"task", "TASK", "One flow of rows, from inputs through processes to one output.", task_attributes},
-    {"parameters", "PARM", "Declares the values that a script takes from outside.", parm_attributes},
 };
 
 static Attributes rows_of(const Attribute *table, Arena *arena) {
@@ -130,16 +118,16 @@ static void write_structure(Page *page, const Topic *topic) {
 static void write_structures(Page *page, const Topic *topic) {
     page_begin_section(page, "Tasks");
     page_paragraph(page, topic->summary);
-    for (size_t i = 0; i < COUNT_OF(structures); i++)
-        write_structure(page, &(Topic){.subject = &structures[i]});
+    for (size_t i = 0; structures[i].name; i++) write_structure(page, &(Topic){.subject = &structures[i]});
     page_end_section(page);
 }
 
 void object_topics_add(Topics *topics, Arena *arena) {
-    LIST_PUSH(arena, *topics,
-              (Topic){"tasks", NULL, write_structures,
-                      .summary = "The objects that give a script its order and its parameters."});
-    for (size_t i = 0; i < COUNT_OF(structures); i++)
+    LIST_PUSH(
+        arena, *topics,
+        (Topic){"tasks", NULL, write_structures,
+                .summary = "The objects that give a script its order, its parameters and its dictionaries."});
+    for (size_t i = 0; structures[i].name; i++)
         LIST_PUSH(arena, *topics,
                   (Topic){structures[i].name, structures[i].script_type, write_structure, &structures[i]});
     for (int kind = 0; kind < KIND_COUNT; kind++) {
@@ -171,7 +159,7 @@ static bool write_if_named(Page *page, const char *owner, const Attribute *table
 bool object_topics_write_attribute(Page *page, Str name) {
     Arena *arena = page->arena;
     bool has_written = false;
-    for (size_t i = 0; i < COUNT_OF(structures); i++)
+    for (size_t i = 0; structures[i].name; i++)
         has_written |= write_if_named(page, structures[i].script_type, structures[i].attributes, name);
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         const char *noun = object_kinds[kind].noun;

@@ -1,4 +1,5 @@
 /* Digests and encodings of a text's bytes. */
+#include "base/hex.h"
 #include "base/library.h"
 #include "expr/function.h"
 #include "value/text.h"
@@ -90,22 +91,18 @@ HOT_KERNEL(url_encode, "t:t") {
     return result->text.len > LONGEST_VALUE_BYTES ? call_reserve(call, result->text.len, 1, &start) : OK;
 }
 
-/* Negative if it is no hexadecimal digit. */
-static int hex_value(char c) {
-    return is_digit(c) ? c - '0' : is_letter(c) && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -256;
-}
-
 HOT_KERNEL(url_decode, "t:t") {
     Str text = args[0].text;
     char *start = arena_reserve(call->arena, text.len), *to = start;
     for (size_t i = 0; i < text.len; i++) {
         *to++ = text.ptr[i];
         if (text.ptr[i] != '%') continue;
-        int byte = i + 2 < text.len ? hex_value(text.ptr[i + 1]) * 16 + hex_value(text.ptr[i + 2]) : -1;
-        if (byte < 0)
+        int high = i + 2 < text.len ? hex_digit_value(text.ptr[i + 1]) : -1;
+        int low = high < 0 ? -1 : hex_digit_value(text.ptr[i + 2]);
+        if (low < 0)
             return fail(call->err, "url_decode: in \"%.*s\", a %% lacks its two hexadecimal digits",
                         STR_SHOWN(text));
-        to[-1] = (char)byte;
+        to[-1] = (char)(high * 16 + low);
         i += 2;
     }
     return give_decoded(call, text, arena_claim(call->arena, (size_t)(to - start)), result);
