@@ -265,8 +265,11 @@ class Postgresql(AnyDatabase, ProgramTest):
         self.execute("CREATE TABLE t (id integer, note text, day date, b bytea)")
         query = ("INSERT INTO t SELECT i, repeat('é', i), '2024-01-02', decode(repeat('0a', i), 'hex') "
                  "FROM generate_series(0, 1100) i RETURNING *")
-        self.assertEqual(self.select(f'sql_query = "{query}"')[1:],
-                         [[str(i), "é" * i, "2024/01/02", "0A" * i] for i in range(1101)])
+        self.assertIn('can alter the dates in column "day"', self.run_objects(f"""
+            object 'INPT' "in" {{ input_type = "sql", connect_string = "{self.connect}", sql_query = "{query}" }};
+            object 'OUTP' "out" {{ input = "in", filename = "-" }};""", status=1).log)
+        self.assertEqual(self.select(f'sql_query = "{query[:-1]} id, note, day::text, b"')[1:],
+                         [[str(i), "é" * i, "2024-01-02", "0A" * i] for i in range(1101)])
         self.assertEqual(self.rows("SELECT count(*) FROM t"), [["1101"]])
 
     def test_a_preview_changes_nothing(self):

@@ -1,5 +1,6 @@
 #include "format/dbf.h"
 
+#include "base/hex.h"
 #include "format/dialect.h"
 #include "value/date.h"
 #include "value/number_print.h"
@@ -13,16 +14,6 @@ typedef struct {
     Records *records;
     Arena *arena;
 } Decoding;
-
-static Str print_hex(Str bytes, Arena *arena) {
-    static const char digits[] = "0123456789ABCDEF";
-    char *to = arena_reserve(arena, 2 * bytes.len);
-    for (size_t i = 0; i < bytes.len; i++) {
-        to[2 * i] = digits[(uint8_t)bytes.ptr[i] >> 4];
-        to[2 * i + 1] = digits[bytes.ptr[i] & 15];
-    }
-    return arena_claim(arena, 2 * bytes.len);
-}
 
 /* Some writers pad with NULs. */
 static ALWAYS_INLINE Str trim(Str raw) {
@@ -130,7 +121,7 @@ static ALWAYS_INLINE Status read_cell(const Decoding *decoding, const DbfField *
     case DBF_BINARY_MEMO:
     case DBF_BINARY:
         if (field->kind == DBF_BINARY_MEMO) TRY(read_memo(decoding, raw, &raw, err));
-        *cell = print_hex(raw, decoding->arena);
+        *cell = hex_print(raw, HEX_UPPER, decoding->arena);
         return OK;
     default: *cell = print_binary_number(decoding, field->kind, raw); return OK;
     }

@@ -1,11 +1,12 @@
 #include "format/json_string.h"
 
+#include "base/hex.h"
 #include "value/text.h"
 
 char *json_put_escape(char *to, char c) {
-    static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt", hex[] = "0123456789abcdef";
+    static const char escaped[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
     if (is_one_of(c, escaped)) return mempcpy(to, (char[]){'\\', letters[strchr(escaped, c) - escaped]}, 2);
-    return mempcpy(to, (char[]){'\\', 'u', '0', '0', hex[c >> 4], hex[c & 15]}, 6);
+    return hex_put(mempcpy(to, "\\u00", 4), (Str){&c, 1}, HEX_LOWER);
 }
 
 void json_add_string(Buffer *out, Str text) {

@@ -1,5 +1,6 @@
 #include "format/sql_reader.h"
 
+#include "base/hex.h"
 #include "flow/pipeline.h"
 #include "format/sql_packed_row.h"
 #include "value/date_read.h"
@@ -29,7 +30,7 @@ typedef struct {
     const char *sql;
     Encoding encoding;
     ResultColumns columns;
-    bool is_packed;
+    bool is_packed, commits;
     Indexes needed;
     LIST(Fetched) fetched;
     bool has_blocks, can_fetch_again;
@@ -124,13 +125,6 @@ static Status claim_block(void *context, Worker *worker, bool *found, Error *err
     return OK;
 }
 
-static Str as_hex(Str bytes, Arena *arena) {
-    char *to = arena_reserve(arena, 2 * bytes.len);
-    for (size_t i = 0; i < 2 * bytes.len; i++)
-        to[i] = "0123456789ABCDEF"[(unsigned char)bytes.ptr[i / 2] >> (i % 2 ? 0 : 4) & 15];
-    return arena_claim(arena, 2 * bytes.len);
-}
-
 /* In place. What is not in ODBC's spelling, as may happen in SQLite, stays as it is. */
 static void respell_moment(Str *cell) {
     char *text = (char *)cell->ptr;
@@ -162,7 +156,7 @@ static Status tidy_column(const SqlReader *reader, const ResultColumn *column, S
     const bool is_moment = column->type >= SQL_TYPE_DATE && column->type <= SQL_TYPE_TIMESTAMP;
     for (size_t row = 0; row < count; row++) {
         Str *cell = &cells[row];
-        if (is_binary) *cell = as_hex(*cell, arena);
+        if (is_binary) *cell = hex_print(*cell, HEX_UPPER, arena);
         if (is_moment) respell_moment(cell);
         while (is_padded && cell->len && cell->ptr[cell->len - 1] == ' ') cell->len--;
         if (is_ascii_padded(*cell) || decode_text(reader, column->name, cell, arena, err) == OK) continue;
@@ -237,6 +231,20 @@ static Status start_query(Database *database, const char *sql, Error *err) {
     return FAILED;
 }
 
+/* PostgreSQL's driver turns infinity, and dates before the year 1, into others with no sign of it. */
+static Status refuse_unpacked_dates(const SqlReader *reader, Error *err) {
+    for (size_t i = 0; i < reader->needed.count; i++) {
+        const ResultColumn *column = &reader->columns.items[reader->needed.items[i]];
+        if (column->type == SQL_TYPE_DATE || column->type == SQL_TYPE_TIMESTAMP)
+            return fail(
+                err,
+                "the driver can alter the dates in column \"%s\", since the statement is not a single query; "
+                "return it as text, with ::text, or move the other statements to a sql process",
+                column->name);
+    }
+    return OK;
+}
+
 static Status run_reader(Flow *self, Error *err) {
     SqlReader *reader = (SqlReader *)self;
     reader->needed = flow_needed_columns(self);
@@ -246,10 +254,13 @@ static Status run_reader(Flow *self, Error *err) {
                         packed_row_query(reader->sql, reader->columns, reader->needed, &self->task->arena),
                         err));
     }
+    if (!reader->is_packed && reader->database->product == PRODUCT_POSTGRESQL)
+        TRY(refuse_unpacked_dates(reader, err));
     TRY(choose_fetching(reader, err));
     reader->blocks = (Block **)task_per_worker(self->task, sizeof(Block));
     Status status = pipeline_run(self, (Morsels){claim_block, emit_block, reader}, err);
     if (status == OK) status = database_finish(reader->database, err);
+    if (status != FAILED && reader->commits && database_commit(reader->database, err) != OK) status = FAILED;
     /* An open cursor holds locks, which could stop an output to the same database from committing. */
     database_close(reader->database);
     return status;
@@ -266,6 +277,9 @@ Status sql_reader_new(Task *task, const char *name, Database *database, const ch
     reader->encoding = encoding.name ? encoding : encoding_utf8();
     reader->is_packed = packed_row_describe(database, sql, &task->arena, &reader->columns);
     if (!reader->is_packed) {
+        /* What the statement changes is undone if its result is refused. */
+        reader->commits = database->product == PRODUCT_POSTGRESQL && !database->is_in_transaction;
+        if (reader->commits) TRY(database_begin(database, err));
         TRY(start_query(database, sql, err));
         TRY(database_describe(database, &task->arena, &reader->columns, err));
     }

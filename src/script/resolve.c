@@ -29,14 +29,10 @@ Status resolver_first_problem(Resolver *resolver, Error *err) {
     return FAILED;
 }
 
-static bool is_sub_object(const Node *node) {
-    return node->kind == NODE_BLOCK && node->items.count && node->items.items[0]->name.len;
-}
-
 /* Expands strings and arrays of them, to any depth. */
 static Status expand_tree(Resolver *resolver, const Attribute *attribute, const Node *node, Setting *value,
                           Error *err) {
-    if (is_sub_object(node))
+    if (node_is_sub_object(node))
         return script_fail(resolver->script, node->span.start, err, "%s takes no named attributes",
                            attribute->name);
     if (node->kind != NODE_BLOCK) {
@@ -97,7 +93,7 @@ static Status read_scalar(const Attribute *attribute, Setting *value, Error *err
 
 static Status resolve_objects(Resolver *resolver, const Attribute *attribute, const Node *node, Setting *list,
                               Error *err) {
-    if (node->kind == NODE_BLOCK && !is_sub_object(node)) {
+    if (node->kind == NODE_BLOCK && !node_is_sub_object(node)) {
         for (size_t i = 0; i < node->items.count; i++)
             TRY(resolve_objects(resolver, attribute, node->items.items[i], list, err));
         return OK;

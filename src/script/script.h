@@ -72,3 +72,7 @@ COLD void script_locate(const Script *script, size_t offset, Error *err);
 static inline size_t node_start(const Node *node) {
     return node->name.len ? node->name_start : node->span.start;
 }
+
+static inline bool node_is_sub_object(const Node *node) {
+    return node->kind == NODE_BLOCK && node->items.count && node->items.items[0]->name.len;
+}

@@ -1,5 +1,6 @@
 #include "store/parquet_values.h"
 
+#include "base/hex.h"
 #include "value/date.h"
 #include "value/number_print.h"
 #include "value/real_print.h"
@@ -85,13 +86,11 @@ Stored stored_describe(const SchemaElement *element, ColumnType *type) {
     return stored;
 }
 
-static Str print_hex(Str bytes, bool is_uuid, Arena *arena) {
-    const char *digits = is_uuid ? "0123456789abcdef" : "0123456789ABCDEF";
+static Str print_uuid(Str bytes, Arena *arena) {
     char *start = arena_reserve(arena, 2 * bytes.len + 4), *to = start;
     for (size_t i = 0; i < bytes.len; i++) {
-        if (is_uuid && i >= 4 && i <= 10 && i % 2 == 0) *to++ = '-';
-        *to++ = digits[(uint8_t)bytes.ptr[i] >> 4];
-        *to++ = digits[bytes.ptr[i] & 15];
+        if (i >= 4 && i <= 10 && i % 2 == 0) *to++ = '-';
+        to = hex_put(to, (Str){bytes.ptr + i, 1}, HEX_LOWER);
     }
     return arena_claim(arena, (size_t)(to - start));
 }
@@ -99,7 +98,8 @@ static Str print_hex(Str bytes, bool is_uuid, Arena *arena) {
 static Status present_bytes(const Stored *stored, PageValues values, Arena *arena, Error *err) {
     for (Str *value = values.bytes; value < values.bytes + values.count; value++) {
         if (stored->kind != STORED_TEXT)
-            *value = print_hex(*value, stored->kind == STORED_UUID, arena);
+            *value =
+                stored->kind == STORED_UUID ? print_uuid(*value, arena) : hex_print(*value, HEX_UPPER, arena);
         else if (!is_ascii_padded(*value) && text_valid_length(*value) != value->len)
             return fail(err, "it holds text that is not UTF-8");
         if (UNLIKELY(value->len > LONGEST_VALUE_BYTES))

@@ -12,10 +12,6 @@ const Attribute *outline_table(const ScriptObject *object, Arena *arena, const c
 const Attribute *outline_attribute(const Attribute *table, Str name, Arena *arena);
 const char *outline_key(const Attribute *table, const Node *item, Arena *arena);
 
-static inline bool node_is_sub_object(const Node *node) {
-    return node->kind == NODE_BLOCK && node->items.count && node->items.items[0]->name.len;
-}
-
 /* A place where one object names another. */
 typedef struct {
     const Attribute *attribute;

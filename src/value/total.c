@@ -131,6 +131,9 @@ Number total_deviation(const Total *total, const Total *squares, uint64_t count)
     mpz_neg(sum.units, sum.units);
     long_absorb(&spread, &sum);
     Wide exact = long_finish(&spread);
-    long double variance = (long double)exact.units * powl(10, -exact.scale) / count / (count - 1);
+    const bool has_small_scale = exact.scale >= 0 && exact.scale <= WIDE_DIGITS; /* powl is slow */
+    const long double unit =
+        has_small_scale ? (long double)wide_power_of_ten(exact.scale) : powl(10, exact.scale);
+    long double variance = (long double)exact.units / unit / count / (count - 1);
     return number_of_double((double)sqrtl(variance));
 }

@@ -22,22 +22,16 @@ static Status load(Program *program, Expr *call, Error *err) {
     return digests_load(err);
 }
 
-static ALWAYS_INLINE char *put_hex(char *to, unsigned char byte, const char *digits) {
-    to[0] = digits[byte >> 4];
-    to[1] = digits[byte & 15];
-    return to + 2;
-}
-
-#define DIGEST(name, library_name, Context, bytes)                                                  \
-    HOT_KERNEL(name, "t:t") {                                                                       \
-        Context context;                                                                            \
-        unsigned char digest[bytes];                                                                \
-        digests.library_name##_Init(&context);                                                      \
-        digests.library_name##_Update(&context, args[0].text.ptr, args[0].text.len);                \
-        digests.library_name##_Final(digest, &context);                                             \
-        char *to = arena_reserve(call->arena, 2 * sizeof digest);                                   \
-        for (size_t i = 0; i < sizeof digest; i++) to = put_hex(to, digest[i], "0123456789abcdef"); \
-        return give_written(call, result, to);                                                      \
+#define DIGEST(name, library_name, Context, bytes)                                   \
+    HOT_KERNEL(name, "t:t") {                                                        \
+        Context context;                                                             \
+        unsigned char digest[bytes];                                                 \
+        digests.library_name##_Init(&context);                                       \
+        digests.library_name##_Update(&context, args[0].text.ptr, args[0].text.len); \
+        digests.library_name##_Final(digest, &context);                              \
+        char *to = arena_reserve(call->arena, 2 * sizeof digest);                    \
+        to = hex_put(to, (Str){(const char *)digest, sizeof digest}, HEX_LOWER);     \
+        return give_written(call, result, to);                                       \
     }
 
 DIGEST(md5, MD5, MD5_CTX, MD5_DIGEST_LENGTH)
@@ -85,7 +79,7 @@ HOT_KERNEL(url_encode, "t:t") {
     char *start = arena_reserve(call->arena, 3 * text.len), *to = start;
     for (size_t i = 0; i < text.len; i++) {
         *to++ = (char)(is_unreserved(text.ptr[i]) ? text.ptr[i] : '%');
-        if (to[-1] == '%') to = put_hex(to, (unsigned char)text.ptr[i], "0123456789ABCDEF");
+        if (to[-1] == '%') to = hex_put(to, (Str){text.ptr + i, 1}, HEX_UPPER);
     }
     give_written(call, result, to);
     return result->text.len > LONGEST_VALUE_BYTES ? call_reserve(call, result->text.len, 1, &start) : OK;
