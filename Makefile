@@ -24,7 +24,7 @@ test:
 	@$(call build,$(BUILD),all)
 	@python3 tests/run.py --build $(BUILD) $(ONLY)
 
-lint:
+lint: check-reference
 	@$(PACKAGES) tools/packages/ci/*.txt
 	@$(call build,$(BUILD)/strict,all,-DPENSTOCK_WERROR=ON)
 	@clang-format --dry-run -Werror $(C_FILES)

@@ -13,6 +13,8 @@ write_reference = rm -rf $(1) && mkdir -p $(1) && \
 reference: all
 	@$(call write_reference,docs/reference)
 
-check-reference: all
+check-reference:
+	@$(PACKAGES)
+	@$(call build,$(BUILD),penstock)
 	@$(call write_reference,$(BUILD)/reference)
 	@diff -ru docs/reference $(BUILD)/reference || { echo 'docs/reference is stale: run "make reference"'; exit 1; }
