@@ -11,12 +11,6 @@
 
 #define MOST_CORE_DIMENSIONS 32
 
-static const Attribute info_attributes[] = {
-    {"name", AS_STRING, "The column, or \"Field:Dimension\".", IS_REQUIRED | IS_UNNAMED},
-    {"dimension", AS_STRING, "The Dimension that it describes."},
-    {0},
-};
-
 const Attribute build_description_attributes[] = {
     {"output", AS_STRING, "The Model to write. A name without an extension gets .mdl.", IS_PATH},
     {"journal", AS_STRING, "Where the report of the build goes; \"\" for none.", IS_PATH,
@@ -24,7 +18,7 @@ const Attribute build_description_attributes[] = {
     {"dimensions", AS_STRINGS, "The Dimensions, from 1 to 32. Rows are stored in their order."},
     {"summary", AS_STRINGS, "The Summaries.", .aliases = "summaries"},
     {"info", AS_OBJECTS, "The Info Fields, as \"Field:Dimension\".", .aliases = "infos",
-     .members = info_attributes},
+     .members = info_entry_attributes},
     {"info_conflict", AS_CHOICE, "What happens when one Dimension value has several values of an Info Field.",
      .fallback = "fail", .choices = "fail, first, last"},
     {"squash", AS_BOOLEAN, "Totals the rows that agree on every Dimension.", .fallback = "false"},
@@ -52,7 +46,7 @@ const Attribute build_description_attributes[] = {
      .aliases = "detail_summaries"},
     {"detail_info", AS_OBJECTS,
      "The Info Fields of the detail rows, which need no Dimension; by default those in info.",
-     .members = info_attributes},
+     .members = info_entry_attributes},
     {"lookup", AS_BOOLEAN, "Builds a Lookup Model, which has no Summaries.", .fallback = "false"},
     {"footer", AS_STRING, "Free text, shown in metadata."},
     {"comments", AS_STRING, "Free text, shown in metadata."},

@@ -168,5 +168,5 @@ Status text_input_bind(const Binding *binding, FileSet *files, Flow **flow, Erro
 }
 
 bool text_input_handles_unicode(const Settings *settings) {
-    return settings_choice(settings, "file_type") == JSONL || dictionary_object_encoding(settings).is_unicode;
+    return settings_choice(settings, "file_type") == JSONL;
 }

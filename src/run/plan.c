@@ -1,5 +1,6 @@
 #include "run/plan.h"
 
+#include "objects/dictionary.h"
 #include "value/date_read.h"
 
 #include "ops/filter.h"
@@ -198,6 +199,8 @@ static Encoding choose_encoding(const Plan *plan) {
         Encoding stated = settings_knows(planned->settings, "encoding")
                               ? settings_encoding(planned->settings, "encoding")
                               : (Encoding){0};
+        if (!stated.name && settings_knows(planned->settings, "dictobj"))
+            stated = dictionary_object_encoding(planned->settings);
         is_unicode |=
             stated.name ? stated.is_unicode
                         : planned->type->handles_unicode && planned->type->handles_unicode(planned->settings);
