@@ -29,9 +29,12 @@ class Page(ProgramTest):
         self.assertEqual((done.returncode, self.read("project/totals.csv")), (3, expected))
         self.assertNotIn("does not list", done.log)
 
-    def test_the_text_view_keeps_bytes_and_meets_a_changed_file(self):
+    def test_the_text_view_a_changed_file_and_a_spectre_filter(self):
+        self.run_objects("""object 'INPT' "in" { input_type = "list", columns = "Item", column_values = { "nut", "bolt" } };
+            object 'OUTP' "out" { output_type = "cbase", input = "in", output = "stock.cbase" };""")
+        self.write("stock.int", whole_script("""object 'INPT' "stock" { input_type = "cbase", cbase = "stock.cbase" };"""))
         before = (whole_script("") + "// Größe\n").replace("\n", "\r\n").encode("latin-1")
         path = self.write("job.int", before)
         self.write("sections.int", whole_script('#if "a" = "a"\n#endif\n'))
-        self.drive("edit-as-text.js", path, path)
+        self.drive("edit-scripts.js", path, path)
         self.assertEqual(path.read_bytes(), before + b"// theirs\r\n// mine\r\n")

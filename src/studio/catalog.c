@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "expr/function.h"
 #include "run/structure.h"
+#include "store/spectre/word.h"
 #include "studio/request.h"
 
 static Json *describe_choices(const char *list) {
@@ -51,22 +52,27 @@ static Json *describe_types(Arena *arena) {
     return types;
 }
 
-static Json *describe_functions(const FunctionFamily *families) {
-    Json *functions = jansson.json_array();
-    for (const FunctionFamily *family = families; family->name; family++)
+static void describe_function(const char *name, const char *usage, const char *help, Json *functions) {
+    if (usage && is_letter(name[0]))
+        json_push(functions, JSON("{s:s, s:s, s:s?}", "name", name, "usage", usage, "help", help));
+}
+
+static Json *describe_functions(void) {
+    Json *calc = jansson.json_array(), *spectre = jansson.json_array();
+    for (const FunctionFamily *family = function_families; family->name; family++)
         for (const Function *each = family->functions; each->name; each++)
-            if (!function_is_hidden(each) && is_letter(each->name[0]))
-                json_push(functions, JSON("{s:s, s:s?, s:s?}", "name", each->name, "usage", each->usage,
-                                          "help", each->help));
-    return functions;
+            describe_function(each->name, each->usage, each->help, calc);
+    for (const WordFamily *family = word_families; family->name; family++)
+        for (const Word *each = family->words; each->name; each++)
+            if (!word_is_summary(each)) describe_function(each->name, each->usage, each->help, spectre);
+    return JSON("{s:o, s:o}", "calc", calc, "spectre", spectre);
 }
 
 Status answer_catalog(Request *request, Json **result, Error *err) {
     const Studio *studio = request->studio;
     (void)err;
-    *result =
-        JSON("{s:o, s:o?, s:o, s:{s:o}}", "project", json_text(str_of(path_name(studio->root))), "script",
-             studio->script ? json_text(str_of(studio->script)) : NULL, "types",
-             describe_types(request->arena), "functions", "calc", describe_functions(function_families));
+    *result = JSON("{s:o, s:o?, s:o, s:o}", "project", json_text(str_of(path_name(studio->root))), "script",
+                   studio->script ? json_text(str_of(studio->script)) : NULL, "types",
+                   describe_types(request->arena), "functions", describe_functions());
     return OK;
 }

@@ -49,6 +49,13 @@ function actionsOn(page) {
       await field(label).fill(text);
       await field(label).press("Enter");
     },
+    async complete(start, completion) {
+      await page.keyboard.type(start);
+      await page
+        .getByRole("option")
+        .filter({ has: page.getByText(completion, { exact: true }) })
+        .click();
+    },
     async add(search, name) {
       await page.getByRole("button", { name: "Add object" }).click();
       await page.keyboard.type(search);

@@ -5,7 +5,7 @@ import { drive } from "./browser.js";
 const [url, port, user, password] = process.argv.slice(2);
 const MARKUP = "<img src=x onerror=boom()>";
 
-await drive(url, async (page, { add, box, button, enter, field, links, tab, table, until }) => {
+await drive(url, async (page, { add, box, button, complete, enter, field, links, tab, table, until }) => {
   await button("Create a script").click();
   await enter("Name", "orders");
 
@@ -47,17 +47,9 @@ await drive(url, async (page, { add, box, button, enter, field, links, tab, tabl
   await button("Add to Calcs").click();
   await enter("Name", "Total");
   await field("Value").click();
-  for (const [start, completion] of [
-    ["roun", "round"],
-    ["Quan", "Quantity"],
-    [" * uni", "unit price"],
-  ]) {
-    await page.keyboard.type(start);
-    await page
-      .getByRole("option")
-      .filter({ has: page.getByText(completion, { exact: true }) })
-      .click();
-  }
+  await complete("roun", "round");
+  await complete("Quan", "Quantity");
+  await complete(" * uni", "unit price");
   await page.keyboard.type(" + tax, 1)");
   await until(() => page.locator(".cm-lintRange-error").allTextContents(), ["tax"]);
   await field("Value").fill((await field("Value").innerText()).replace(" + tax", ""));

@@ -21,7 +21,7 @@ function RunStatus({ run: { status, seconds, setAside, latest } }: { run: RunSta
   if (status === "running")
     return (
       <span className="status" role="status">
-        {latest?.task ?? "Starting"}
+        {latest?.task ?? "Running"}
         <progress
           max={latest?.expectedBytes || undefined}
           value={latest?.expectedBytes ? latest.readBytes : undefined}

@@ -84,7 +84,7 @@ function Entry({
         placeholder={placeholder}
         list={suggestions.length ? listId : undefined}
         type={attribute.isSecret && !value.startsWith("$(") ? "password" : "text"}
-        isMultiline={attribute.isCommand || /query|statement|^sql$/.test(attribute.name)}
+        isMultiline={attribute.isCommand}
         onCommit={(text) => onCommit(isCharacter(attribute) ? text.replace("\\t", "\t") : text)}
       />
       {suggestions.length > 0 && (
@@ -163,6 +163,20 @@ function Strings({ attribute, value, onChange }: Props) {
         </span>
       ))}
     </div>
+  );
+}
+
+/** One text, which the script may hold as an array of its lines. */
+function Query({ attribute, value, onChange }: Props) {
+  const commit = (text: string) => onChange(() => (text.includes("\n") ? text.split("\n") : text || null));
+  return (
+    <TextField
+      className="code"
+      aria-label={labelOf(attribute)}
+      isMultiline
+      value={stringsOf(value).join("\n")}
+      onCommit={commit}
+    />
   );
 }
 
@@ -295,9 +309,11 @@ export function Field({ isMember, ...props }: Props & { isMember?: boolean }) {
     vocabulary = form?.vocabularyFor(attribute);
   const hasCards = attribute.type === "object" || attribute.type === "objects",
     hasRows = attribute.type === "nested" && !isMember;
+  const isQuery = attribute.name === "sql_query";
 
   function control() {
     if (hasCards) return <Cards {...props} />;
+    if (isQuery) return <Query {...props} />;
     if (hasRows) return <Rows {...props} />;
     if (vocabulary)
       return (
@@ -330,7 +346,7 @@ export function Field({ isMember, ...props }: Props & { isMember?: boolean }) {
     );
   }
 
-  const isWide = vocabulary || hasRows || attribute.isCommand || (hasCards && value !== undefined);
+  const isWide = vocabulary || hasRows || isQuery || attribute.isCommand || (hasCards && value !== undefined);
   return (
     <div
       className={`field${isWide ? " wide" : ""}${value === undefined ? "" : " is-set"}`}
