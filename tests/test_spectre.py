@@ -9,7 +9,10 @@ from harness import MODES, ProgramTest, penstock
 # A column of each type, and N... for its null. U is unknown.
 ROW = """
 list-input {
-  data "i f r s b d t big Ni Nf Ns Nb Nd\\n7 1.25 0.1 abc true 2024/03/01 \\"2024/03/01 13:05:09\\" 9223372036854775807 - - - - -"
+  data \"\"\"
+    i f r s b d t big Ni Nf Ns Nb Nd
+    7 1.25 0.1 abc true 2024/03/01 "2024/03/01 13:05:09" 9223372036854775807 - - - - -
+  \"\"\"
   nulls "-"
   column "i" type="integer"; column "f" type="fixed100"; column "r" type="double"; column "b" type="boolean"
   column "d" type="date"; column "t" type="datetime"; column "big" type="integer"

@@ -9,6 +9,8 @@ extern const char absent_cell_bytes[1 + PADDING];
 
 /* The first cell, the last, and the one on which all agree or else unknown. They skip absent cells. */
 extern const AggregateClass aggregate_earliest, aggregate_latest, aggregate_agreed;
+/* As aggregate_filled, for a column of numbers, which it need not print. */
+extern const AggregateClass aggregate_filled_numbers;
 /* The first and the last string in natural order. They skip nulls. */
 extern const AggregateClass aggregate_natural_min, aggregate_natural_max;
 /* Both skip nulls, and give unknown where there is no such double. */

@@ -73,17 +73,18 @@ static Status aggregate_known(const WorkingSet *set, Level *level, const Syntax 
         TRY(hold_formula(set, level, "if(is_unknown($1), 1, null)", arg, NULL, &unknowns, err));
         TRY(hold_formula(set, level, "#known($1)", arg, NULL, &arg, err));
     }
+    if (of.type.type != DATA_STRING && class == &aggregate_filled) class = &aggregate_filled_numbers;
     if (of.type.type == DATA_STRING && syntax_is_call(call, "min|max"))
         class = class == &aggregate_min ? &aggregate_natural_min : &aggregate_natural_max;
     *reduced = aggregate_of(level, class, arg, type,
                             class == &aggregate_product || class == &aggregate_geometric_mean);
     if (class == &aggregate_sum && of.may_be_null)
         TRY(SYNTAX_FILL(call, reduced, err, "if($1 > 0, $2, null)",
-                        aggregate_of(level, &aggregate_filled, arg, whole, false), *reduced));
+                        aggregate_of(level, &aggregate_filled_numbers, arg, whole, false), *reduced));
     if (call->word->signature[0] == 'i') TRY(SYNTAX_FILL(call, reduced, err, "coalesce($1, 0)", *reduced));
     return !unknowns ? OK
                      : SYNTAX_FILL(call, reduced, err, "if($1 > 0, #unknown(), $2)",
-                                   aggregate_of(level, &aggregate_filled, unknowns, whole, false), *reduced);
+                                   aggregate_of(level, &aggregate_filled_numbers, unknowns, whole, false), *reduced);
 }
 
 static Status reduce_aggregate(WorkingSet *set, const Syntax *call, const Syntax **reduced, Error *err) {

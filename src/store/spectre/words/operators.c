@@ -101,6 +101,12 @@ static void add_bound(WordCall *call, size_t side, Term *result) {
     LIST_PUSH(scope_arena(call->scope), result->bounds, bound);
 }
 
+/* Calc puts a blank below every number, which is where 0 is beside such a one. */
+static bool is_positive_constant(const Term *term) {
+    const Expr *node = term->value;
+    return node->kind == EXPR_CONSTANT && node->type == TYPE_NUMBER && number_sign(node->constant.number) > 0;
+}
+
 static Status lower_comparison(WordCall *call, Term *result) {
     static const Function or_zero = {"#or_zero", "v:v", .row = zero_if_null, zero_if_null_batch},
                           natural = {"#natural", "n:tt", .row = compare_naturally};
@@ -119,7 +125,7 @@ static Status lower_comparison(WordCall *call, Term *result) {
             sides[1] = node_apply(scope, "string", sides[1], NULL);
     } else if (orders && type_is_numeric(type.type)) {
         for (size_t i = 0; i < 2; i++)
-            if (!args[i].is_never_null) sides[i] = node_call(scope, &or_zero, NULL, &sides[i], 1);
+            if (!args[i].is_never_null && !is_positive_constant(&args[!i])) sides[i] = node_call(scope, &or_zero, NULL, &sides[i], 1);
     } else if (orders) {
         Expr *left = term_is_blank(scope, &args[0]), *right = term_is_blank(scope, &args[1]);
         is_lopsided = left && right ? node_apply(scope, "not_equ", left, right) : left ? left : right;

@@ -40,7 +40,7 @@ static Status lower_distinguished(WordCall *call, Term *result) {
     "sum(pow(if(is_null($1), null, $1 - #group(average($1))), " power ")) / pow(stddev($1), " power ")"
 #define OF_PAIRS(formula)                                                                                \
     SUMMARY("filter(if(count() = 0, null, " formula "), notnull($1) and notnull($2) or is_unknown($1 + " \
-                                                    "$2))")
+            "$2))")
 
 const Word words_summaries[] = {
     {"sum", "x:n", "sum(n)", "The exact total, of the same type. Null if there is nothing to add.",
