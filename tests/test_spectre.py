@@ -300,3 +300,25 @@ class Windows(ProgramTest):
             found = [[None if not cell else Decimal(cell) if cell[-1].isdigit() and cell[0] not in "aA" else cell
                       for cell in line.split("\t")] for line in done.stdout.decode().splitlines()[1:]]
             self.assertEqual(found, expected, self.read("x.dive") + done.log)
+
+    def test_row_groups_are_skipped_and_codes_keep_unknown(self):
+        count = 300_000
+        self.write("t.txt", "id\tkind\n" + "".join(f"{n}\t{'ab'[n % 2] * (1 + n // 200_000)}\n" for n in range(count)))
+        self.write("t.build", 'build { text-input "t.txt" output "t" }')
+        self.write("u.build", 'build { cbase-input "t.cbase" add "q" `2 / (length(value("kind")) - 1)`\n'
+                              'add "s" `concat(value("q"))` add "b" `value("q") > 1` output "u" }')
+        for name in ("t.build", "u.build"):
+            self.assertEqual(penstock(["build", name], self.folder).returncode, 0)
+        for condition, rows, skips in [
+                ('value("id") >= 299990', 10, True), ('5 > value("id")', 5, True),
+                ('is_in(value("kind"), "bb", "zz")', 50_000, True), ('value("id") < 5 or value("id") = 299999', 6, False),
+                ('not value("id") > 4', 5, False), ('value("q") = 2 and value("b")', 100_000, False),
+                ('is_unknown(value("q")) and is_unknown(value("s")) and is_unknown(value("b"))', 200_000, False)]:
+            self.write("x.dive", f'dive {{ cplan "u.cbase" filter `{condition}` window {{ column "n" `count()` }} }}')
+            done = penstock(["dive", "x.dive"], self.folder)
+            self.assertEqual(done.stdout.decode(), f"n\n{rows}\n", condition)
+            if skips:
+                self.assertLess(int(re.search(r"(\d+) rows read", done.log)[1]), count, condition)
+        self.write("x.dive", 'dive { cplan "t.cbase" detail-window { column "s" `concat(1 / (length(value("kind")) - 1))`\n'
+                             'column "q" `1 / (length(value("kind")) - 1)` limit-rows 1 } }')
+        self.assertEqual(penstock(["dive", "x.dive"], self.folder).stdout, b"s\tq\n\t\n")

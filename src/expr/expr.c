@@ -91,6 +91,7 @@ Status expr_convert(Program *program, char kind, Expr **expr, Error *err) {
     const char converter[] = {'#', kind, '\0'};
     TRY(expr_apply(program, converter, from, NULL, expr, err));
     if (kind == 'n') from->as_number = *expr;
+    (*expr)->is_conversion = kind == 'o' || kind == 'f';
     return OK;
 }
 

@@ -47,6 +47,7 @@ struct Expr {
     Exprs args;
     const Expr *column; /* the one input column that it depends on; NULL if there is none, or several */
     bool has_many_columns;
+    bool is_conversion; /* it changes nothing in a column that has its form already */
 
     Value constant;
     Str spelling; /* of a numeric literal, which a comparison reads to 38 digits */

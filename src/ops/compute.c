@@ -49,8 +49,24 @@ static void need_column(Flow *self, size_t column) {
     need_states(compute);
 }
 
+/* Values that are all numbers need not be printed. */
+static void keep_as_numbers(Column *column, size_t count, Arena *arena) {
+    if (column->form != COLUMN_VALUES || column->picks || column->is_constant) return;
+    const Value *values = column->data;
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    for (size_t row = 0; row < count; row++) {
+        if (!value_holds_number(&values[row])) return;
+        numbers[row] = values[row].number;
+    }
+    *column = column_of(COLUMN_NUMBERS, numbers);
+}
+
 static void place_result(const Compute *compute, size_t index, Column column, Batch *out) {
-    if (!flow_field(&compute->flow, compute->columns[index])->is_needed) return;
+    const Field *field = flow_field(&compute->flow, compute->columns[index]);
+    if (!field->is_needed) return;
+    if (compute->formulas[index].drops_codes) column_flatten(&column, out->row_count, batch_arena(out));
+    /* Under any other mark, reading their text back might fail, and that must not depend on the batch. */
+    if (field->notation->mark == MARK_POINT) keep_as_numbers(&column, out->row_count, batch_arena(out));
     column_settle(&column, out->row_count, batch_arena(out));
     out->columns[compute->columns[index]] = column;
 }

@@ -10,6 +10,7 @@ typedef struct {
     bool is_persistent; /* EXPR_STATE nodes with this formula's index read its result for the row before */
     Str initial;        /* and this for the first row */
     const char *label;  /* what messages call it, if not `calc "name"` */
+    bool drops_codes;   /* its result never leaves as a dictionary column */
 } Formula;
 
 /* `order` lists each formula's index after those of the formulas that it uses. */

@@ -47,17 +47,15 @@ static Status check_references(const Relation *rows, Error *err) {
 
 Status build_bind(Query *query, const Tag *source, const char *output_path, Flow **output, Error *err) {
     Arena *arena = &query->task->arena;
-    const char *path;
     const Tag *build;
     CbaseTarget target = {0};
     Relation rows;
-    TRY(input_path(query, source, &path, err));
-    TRY(tags_load(query->task, path, "build", source, source->parameters, &build, err));
+    TRY(input_load(query, source, "build", &build, err));
     TRY(tag_expect(build, "", NULL, "calendar|output|" INPUT_TAGS "|" OPERATION_TAGS "|" PROPERTY_TAGS, err));
     TRY(check_order(build, err));
     TRY(name_output(build, output_path, &target.staging, err));
     TRY(properties_read_free_text(build, &target.properties, err));
-    properties_set(&target.properties, CBASE_BUILD_DESCRIPTION, path_name(path), arena);
+    properties_set(&target.properties, CBASE_BUILD_DESCRIPTION, path_name(build->file->script.path), arena);
     TRY(calendars_declare(query, build, err));
     query->may_defer_types = may_defer_types(build);
     TRY(inputs_open(query, build->children, &rows, err));

@@ -242,15 +242,12 @@ static Status add_inputs(Cplan *plan, const Tag *tag, Error *err) {
 static Status add_block(Cplan *plan, const Tag *tag, Error *err);
 
 static Status add_source(Cplan *plan, const Tag *input, Error *err) {
-    const char *path;
     const Tag *loaded;
     if (input_kind(input) != INPUT_CPLAN) {
         add_level(plan, input);
         return OK;
     }
-    TRY(input_path(plan->query, input, &path, err));
-    TRY(tag_blame(input, tags_load(plan->query->task, path, "cplan", input, input->parameters, &loaded, err),
-                  err));
+    TRY(input_load(plan->query, input, "cplan", &loaded, err));
     return add_block(plan, loaded, err);
 }
 

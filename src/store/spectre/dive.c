@@ -118,6 +118,17 @@ static Status open_details(const Cplan *plan, const RecordSet *records, const Ta
     return operations_apply(rows, window, err);
 }
 
+/* A window whose rows nobody needs must still be right. Its flows never run, so the log leaves them out. */
+static Status bind_unused(const Cplan *plan, const Tag *window, Error *err) {
+    const Task *task = plan->query->task;
+    const size_t first = task->flows.count;
+    Relation rows;
+    TRY(window_open(plan, &plan->records, window, &rows, err));
+    for (size_t i = first; i < task->flows.count; i++)
+        if (!task->flows.items[i]->row_count) task->flows.items[i]->verb = NULL;
+    return OK;
+}
+
 static Status open_windows(const Cplan *plan, const Tag *dive, const DiveRequest *request, Relation *result,
                            Error *err) {
     const RecordSet *records;
@@ -129,8 +140,7 @@ static Status open_windows(const Cplan *plan, const Tag *dive, const DiveRequest
             return tag_fail(last, err, "a detail-window must be the last window");
         if (last) records = window_survivors(plan, records, last);
         if (tag_is(window, "window")) TRY(window_check(window, err));
-        /* A window whose rows nobody needs must still be right. */
-        if (last) TRY(window_open(plan, records->top, last, result, err));
+        if (last) TRY(bind_unused(plan, last, err));
         last = window;
     }
     if (!last) return open_level(plan, records, NULL, result, err);
@@ -142,14 +152,12 @@ static Status open_windows(const Cplan *plan, const Tag *dive, const DiveRequest
 
 static Status open_dive_file(Query *query, const Tag *source, const DiveRequest *request, Relation *result,
                              Error *err) {
-    const char *path;
     const Tag *dive;
     Cplan *plan;
     if (request->dimensions.count || request->columns.count)
         return fail(err, "%s has a window of its own, so it takes no dimensions or columns",
                     tag_text(source, 0));
-    TRY(input_path(query, source, &path, err));
-    TRY(tags_load(query->task, path, "dive", source, source->parameters, &dive, err));
+    TRY(input_load(query, source, "dive", &dive, err));
     TRY(tag_expect(dive, "", NULL, "calendar|cplan|filter|window|detail-window|" INPUT_TAGS, err));
     TRY(calendars_declare(query, dive, err));
     const Tag *origin = NULL;

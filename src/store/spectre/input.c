@@ -15,11 +15,31 @@ InputKind input_kind(const Tag *tag) {
                                                                         : INPUT_CBASE;
 }
 
-Status input_path(Query *query, const Tag *tag, const char **path, Error *err) {
+static Status input_path(Query *query, const Tag *tag, const char **path, Error *err) {
     if (!tag->values.count) return tag_fail(tag, err, "%s needs the name of a file", tag->name);
     const Status status = tag_path(tag, tag_text(tag, 0), true, path, err);
     query->lacks_file = status != OK;
     return status;
+}
+
+/* A file is loaded once for each place that names it, so that its inputs of text are read once too. */
+typedef struct LoadedFile {
+    const TagValue *spelling;
+    const Tag *block;
+} LoadedFile;
+
+Status input_load(Query *query, const Tag *tag, const char *name, const Tag **block, Error *err) {
+    for (size_t i = 0; i < query->files.count; i++) {
+        *block = query->files.items[i]->block;
+        if (query->files.items[i]->spelling == tag->values.items) return OK;
+    }
+    const char *path;
+    TRY(input_path(query, tag, &path, err));
+    TRY(tag_blame(tag, tags_load(query->task, path, name, tag, tag->parameters, block, err), err));
+    LoadedFile *file = ARENA_NEW(tag_arena(tag), LoadedFile);
+    *file = (LoadedFile){tag->values.items, *block};
+    LIST_PUSH(tag_arena(tag), query->files, file);
+    return OK;
 }
 
 static Status open_cbase(Query *query, const char *path, size_t row_limit, Relations *parts, Error *err) {

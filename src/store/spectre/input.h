@@ -19,8 +19,8 @@ MUST_USE Status input_open(Query *query, const Tag *tag, const Members *hints, R
                            Error *err);
 /* Several inputs, one after another. */
 MUST_USE Status inputs_open(Query *query, Tags tags, Relation *relation, Error *err);
-/* The file that the tag's first value names. */
-MUST_USE Status input_path(Query *query, const Tag *tag, const char **path, Error *err);
+/* The block called `name` in the file that the tag's first value names. */
+MUST_USE Status input_load(Query *query, const Tag *tag, const char *name, const Tag **block, Error *err);
 /* For text-input and list-input. */
 MUST_USE Status text_rows_open(Query *query, const Tag *tag, const Members *hints, Relation *relation,
                                Error *err);

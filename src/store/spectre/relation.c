@@ -88,12 +88,15 @@ void relation_remove(Relation *relation, const Member *member) {
             (--relation->members.count - index) * sizeof *member);
 }
 
-static size_t place_node(Relation *relation, Program *program, Expr *node, const char *purpose) {
+static size_t place_term(Relation *relation, Scope *scope, const Term *term, const char *purpose) {
     static size_t only;
+    Expr *node = term_cell(scope, term);
     if (node->kind == EXPR_COLUMN) return node->index;
     Formula *formula = ARENA_NEW(relation_arena(relation), Formula);
-    *formula = (Formula){query_hidden_name(relation->query), node, .label = purpose};
-    relation->flow = compute_new(program, formula, (Indexes){&only, 1, 1});
+    /* Those who read typed columns rely on finding no unknown in a dictionary. */
+    *formula = (Formula){query_hidden_name(relation->query), node, .label = purpose,
+                         .drops_codes = term->unknown != NULL};
+    relation->flow = compute_new(scope->program, formula, (Indexes){&only, 1, 1});
     return schema_count(&relation->flow->schema) - 1;
 }
 
@@ -106,14 +109,14 @@ Status relation_compute(Relation *relation, const char *name, const Syntax *synt
                        .may_be_null = term.member ? term.member->may_be_null : !term.is_never_null,
                        .may_be_unknown = term.unknown != NULL};
     if (term.type.type == DATA_NULL) member->type.type = DATA_STRING;
-    member->place = place_node(relation, scope->program, term_cell(scope, &term),
-                               arena_printf(relation_arena(relation), "computing \"%s\"", name));
+    member->place =
+        place_term(relation, scope, &term, arena_printf(relation_arena(relation), "computing \"%s\"", name));
     return OK;
 }
 
 Member relation_compute_null(Relation *relation, Member model) {
     Scope *scope = scope_new(relation);
-    model.place = place_node(relation, scope->program, node_null(scope, DATA_STRING), NULL);
+    model.place = place_term(relation, scope, &(Term){.value = node_null(scope, DATA_STRING)}, NULL);
     model.stored = NOT_FOUND;
     model.may_be_null = true;
     return model;

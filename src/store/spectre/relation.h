@@ -23,6 +23,7 @@ struct Query {
     bool rereads;         /* a dive has begun, which may open its inputs more than once */
     bool lacks_file;      /* the failure is that an input does not exist */
     LIST(struct HeldText *) texts;
+    LIST(struct LoadedFile *) files;
     size_t hidden_count;
 };
 

@@ -216,6 +216,7 @@ static Status finish_columns(const SummaryPlan *summary, Items columns, Relation
 Status summary_open(const SummaryPlan *summary, Relation *groups, Error *err) {
     Relations levels;
     TRY(tag_blame(summary->place->source->tag, summary->records->open(summary->records, &levels, err), err));
+    ASSUME(levels.count);
     Summarizing summarizing = {summary, levels.items[0].query};
     Arena *arena = relation_arena(&levels.items[0]);
     Items columns = {0};
@@ -230,6 +231,7 @@ Status summary_open(const SummaryPlan *summary, Relation *groups, Error *err) {
         summarizing.purpose = columns.items[i].name;
         TRY(summary_reduce(&summarizing, columns.items[i].syntax, &columns.items[i].syntax, err));
     }
+    *groups = (Relation){summarizing.query};
     TRY(join_levels(&summarizing, groups, err));
     for (size_t i = 0; i < summarizing.sides.count; i++) {
         const SummaryPlan *side = &summarizing.sides.items[i];

@@ -84,6 +84,7 @@ static inline bool tag_is(const Tag *tag, const char *names) {
 }
 
 static inline const char *tag_text(const Tag *tag, size_t index) {
+    ASSUME(tag->values.items);
     return tag->values.items[index].text;
 }
 

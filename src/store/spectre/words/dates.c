@@ -101,7 +101,7 @@ PERIOD_PART(period_last_day, periods_last_day(call->expr->prepared, args[0].numb
 PERIOD_PART(period_year, period.year)
 PERIOD_PART(period_number, period.number)
 
-KERNEL(period_of_day) {
+HOT_KERNEL(period_of_day, "n:i") {
     int64_t ordinal;
     TRY(periods_find_day(call->expr->prepared, day_of(args), &ordinal, call->err));
     return give_whole(result, ordinal);
@@ -148,7 +148,7 @@ static Status lower_period_element(WordCall *call, Term *result) {
 }
 
 static Status lower_period(WordCall *call, Term *result) {
-    static const Function of_day = {"period", "n:i", .row = period_of_day};
+    static const Function of_day = {"period", "n:i", .row = period_of_day, period_of_day_batch};
     Arena *arena = scope_arena(call->scope);
     const bool names_type = call->count > 2 && call->args[1].value->kind == EXPR_CONSTANT &&
                             call->args[1].type.type == DATA_STRING &&
