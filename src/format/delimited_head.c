@@ -147,11 +147,10 @@ static Guess make_guess(Sample *sample, char *rival) {
 
 static Status name_columns(const Sample *sample, const Guess *guess, FileHead *head, Arena *arena,
                            Error *err) {
-    Str lines = sample->text;
-    TRY(records_check_is_text(head,
-                              guess->header.fields.count ? sample_text_of(sample, guess->header.record)
-                                                         : str_take_line(&lines),
-                              err));
+    const bool has_header = guess->header.fields.count > 0;
+    Str lines = sample->text,
+        first_line = has_header ? sample_text_of(sample, guess->header.record) : str_take_line(&lines);
+    TRY(records_check_is_text(head, first_line, has_header, err));
     if (guess->header.record.state == RECORD_CUT_OFF)
         return fail(err, "%s ends inside the quotes of its header", head->name);
     const Dictionary *stated = sample->format->dictionary;

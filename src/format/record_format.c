@@ -42,7 +42,7 @@ Status records_sample(const RecordFormat *format, ByteSource *source, FileHead *
     Records records = {0};
     TRY(source_peek(source, SAMPLE_BYTES, &splitting.text, err));
     Str lines = splitting.text;
-    TRY(records_check_is_text(head, str_take_line(&lines), err));
+    TRY(records_check_is_text(head, str_take_line(&lines), false, err));
     splitting.at_end = source->has_ended;
     format->split(format, &splitting, &records);
     head->record_bytes = records.line_count ? records.consumed_bytes / records.line_count : 0;
@@ -51,14 +51,18 @@ Status records_sample(const RecordFormat *format, ByteSource *source, FileHead *
     return OK;
 }
 
-Status records_check_is_text(const FileHead *head, Str first_line, Error *err) {
+Status records_check_is_text(const FileHead *head, Str first_line, bool is_header, Error *err) {
     const char *extension = compression_extension_of_bytes(first_line);
     if (extension)
         return fail(err, "%s is compressed; to be read so, its name must end in %s", head->name, extension);
     if (str_starts_with(first_line, STR("PK\3\4")))
         return fail(err, "%s is a zip archive and not text; a workbook needs input_type = \"excel\"",
                     head->name);
-    if (!memchr(first_line.ptr, '\0', first_line.len)) return OK;
+    /* A row may hold a NUL, but in UTF-16 every other byte is one. */
+    const char *bytes = first_line.ptr;
+    const bool is_like_utf16 =
+        first_line.len >= 4 && !bytes[0] != !bytes[1] && !bytes[0] == !bytes[2] && !bytes[1] == !bytes[3];
+    if (is_header ? !memchr(bytes, '\0', first_line.len) : !is_like_utf16) return OK;
     return fail(err,
                 "%s is not plain text: its first line holds NUL bytes. If it is UTF-16 without a signature, "
                 "state encoding = \"unicode-le\" or \"unicode-be\"; a dBase table needs file_type = \"DBF\", "

@@ -92,4 +92,4 @@ Str **records_add_columns(const Splitting *splitting, Records *records, size_t r
 MUST_USE Status records_sample(const RecordFormat *format, ByteSource *source, FileHead *head, Arena *arena,
                                const BadRecord **misfit, Error *err);
 /* Refuses a first line that no text file would have, and says what the file probably is. */
-MUST_USE Status records_check_is_text(const FileHead *head, Str first_line, Error *err);
+MUST_USE Status records_check_is_text(const FileHead *head, Str first_line, bool is_header, Error *err);
