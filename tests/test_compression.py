@@ -60,7 +60,7 @@ class Compression(ProgramTest):
         self.write("in.csv", text)
         for extension, (_, unpack) in CODECS.items():
             written = set()
-            for mode in (None, "scalar", ({"PENSTOCK_MORSEL_BYTES": "4099"}, ["-threads", "3"])):
+            for mode in (None, ({}, ["-threads", "1"]), ({"PENSTOCK_MORSEL_BYTES": "4099"}, ["-threads", "3"])):
                 self.copy("in.csv", "out" + extension, mode=mode)
                 written.add((self.folder / ("out" + extension)).read_bytes())
             self.assertEqual([unpack(data) for data in written], [text])
