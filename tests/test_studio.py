@@ -118,6 +118,13 @@ class Fence(StudioTest):
             self.assertTrue(self.studio.ask("run", text=copy_script(target=path), id="TSKL:Main")["hasFailed"], path)
         self.assert_untouched()
 
+    def test_so_does_the_rejects_file(self):
+        self.write("in.csv", "a,b\n1,2\nshort\n")
+        (self.folder / "job.int.rejects").symlink_to(self.outside / "new.csv")
+        with self.assertRaisesRegex(Refused, "outside the project"):
+            self.studio.ask("run", text=copy_script(), id="TSKL:Main")
+        self.assert_untouched()
+
     def test_an_alias_admits_a_folder(self):
         studio = self.serve(self.folder, "-alias", f"/data={self.outside}")
         self.assertEqual(studio.ask("preview", text=copy_script("/data/private.csv"), id="INPT:in")["rows"], [["hidden"]])

@@ -1,4 +1,5 @@
 /* A real run, which tells the page its row counts as they grow. */
+#include "io/fence.h"
 #include "studio/document.h"
 
 static bool is_made_after(const Task *task, const Flow *flow, size_t index) {
@@ -38,6 +39,7 @@ Status answer_run(Request *request, Json **result, Error *err) {
     Run *run = request->run;
     const ScriptObject *target;
     TRY(document_load(request, err));
+    TRY(fence_check(run->rejects.path, "the rejects file", err));
     TRY(document_find(&run->script, json_get(request->body, "id"), &target, err));
     if (!strstr("TASK|TSKL", target->type)) return fail(err, "only a task or a task list can be run");
     TRY(run_find(run, target->type, target->name, &target, err));
