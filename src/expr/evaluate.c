@@ -93,10 +93,12 @@ static Column new_results(ExprType type, size_t count, Arena *arena, void **resu
 static Status evaluate_call(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column,
                             Error *err) {
     Arena *arena = batch_arena(evaluation->batch);
-    const Expr *converted = expr->is_conversion ? expr->args.items[0] : NULL;
-    if (converted && converted->kind == EXPR_COLUMN &&
-        evaluation->batch->columns[converted->index].form == column_form_of(expr->type))
-        return evaluate_in(evaluation, converted, scope, column, err);
+    if (expr->is_conversion) {
+        const Expr *from = expr->args.items[0];
+        if (from->kind == EXPR_COLUMN &&
+            evaluation->batch->columns[from->index].form == column_form_of(expr->type))
+            return evaluate_in(evaluation, from, scope, column, err);
+    }
     Operand *operands = ARENA_ARRAY(arena, Operand, expr->args.count);
     for (size_t i = 0; i < expr->args.count; i++)
         TRY(evaluate_operand(evaluation, expr->args.items[i], expr->arg_kinds[i], scope, &operands[i], err));

@@ -83,6 +83,7 @@ static Status open_text(Query *query, const Tag *tag, Flow **text, Error *err) {
     task->session->paths = tag->file->paths;
     const Status status = filein->bind(&(Binding){task, host, tag_text(tag, 0), settings}, text, err);
     task->session->paths = paths;
+    if (status == FAILED && !tag->file->script.path) err->place[0] = err->excerpt[0] = '\0';
     return status;
 }
 

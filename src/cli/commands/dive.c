@@ -16,15 +16,12 @@ static Status write_rows(Flow *text, const char *path, Error *err) {
     static const FlowClass class = {0};
     Flow *output = FLOW_NEW(Flow, text->task, &class, text->name, text);
     const TextTarget target = {{.path = path, .name = path ? path : "standard output"}, encoding_utf8()};
-    ByteSink *sink;
     output->verb = "written";
     text->task->writes_stdout = !path;
     flow_need_all(text);
     RowWriter *writer =
         delimited_writer_new(text, flow_needed_columns(text), delimited_style_default(), true);
-    TRY(text_file_open(text->task, target, writer, &sink, err));
-    TRY(text_output_pull(output, text, writer, sink, err));
-    return text_file_finish(writer, sink, err);
+    return text_output_write(output, target, writer, err);
 }
 
 static Status work(Invocation *invocation, Query *query, Tag *source, Error *err) {

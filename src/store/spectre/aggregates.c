@@ -82,8 +82,9 @@ static void merge_filled(void *state, void *later, Arena *arena) {
     aggregate_filled.merge(state, later, arena);
 }
 
-const AggregateClass aggregate_filled_numbers = {sizeof(int64_t), .reads_numbers = true, .update = update_filled,
-    .merge = merge_filled, .finish = aggregate_finish_integer};
+const AggregateClass aggregate_filled_numbers = {sizeof(int64_t), .reads_numbers = true,
+                                                 .update = update_filled, .merge = merge_filled,
+                                                 .finish = aggregate_finish_integer};
 
 /* Products of doubles depend on their order, but a sum of logarithms in fixed point does not. */
 #define LOGARITHM_UNIT 0x1p72L

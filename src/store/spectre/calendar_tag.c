@@ -77,8 +77,7 @@ static Status read_calendar(Query *query, const Tag *tag, Calendar *calendar, Er
     if (input) TRY(tag_blame(input, read_table(query, input, calendar, err), err));
     if (file) {
         TRY(tag_path(tag, file, true, &path, err));
-        TRY(tag_blame(tag, tags_load(query->task, path, "calendar", tag, tag->parameters, &loaded, err),
-                      err));
+        TRY(tag_blame(tag, tags_load(query->task, path, "calendar", tag, &loaded, err), err));
         TRY(read_calendar(query, loaded, calendar, err));
     }
     FOR_EACH_TAG(period, tag->children) {

@@ -35,7 +35,7 @@ Status input_load(Query *query, const Tag *tag, const char *name, const Tag **bl
     }
     const char *path;
     TRY(input_path(query, tag, &path, err));
-    TRY(tag_blame(tag, tags_load(query->task, path, name, tag, tag->parameters, block, err), err));
+    TRY(tag_blame(tag, tags_load(query->task, path, name, tag, block, err), err));
     LoadedFile *file = ARENA_NEW(tag_arena(tag), LoadedFile);
     *file = (LoadedFile){tag->values.items, *block};
     LIST_PUSH(tag_arena(tag), query->files, file);

@@ -84,7 +84,8 @@ static Status aggregate_known(const WorkingSet *set, Level *level, const Syntax 
     if (call->word->signature[0] == 'i') TRY(SYNTAX_FILL(call, reduced, err, "coalesce($1, 0)", *reduced));
     return !unknowns ? OK
                      : SYNTAX_FILL(call, reduced, err, "if($1 > 0, #unknown(), $2)",
-                                   aggregate_of(level, &aggregate_filled_numbers, unknowns, whole, false), *reduced);
+                                   aggregate_of(level, &aggregate_filled_numbers, unknowns, whole, false),
+                                   *reduced);
 }
 
 static Status reduce_aggregate(WorkingSet *set, const Syntax *call, const Syntax **reduced, Error *err) {

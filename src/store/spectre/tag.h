@@ -52,10 +52,10 @@ struct Tag {
 MUST_USE Status tags_parse(const TagFile *file, Tag **root, Error *err);
 /* A whole file, which is UTF-8 unless it has another signature. The text is followed by a NUL. */
 MUST_USE Status tags_read_text(Task *task, const char *path, Str *text, Error *err);
-/* Loads a file that holds one tag called `name`. `caller` is the tag that names the file, or NULL. `given`
- * supplies values for the parameters that the file declares. */
-MUST_USE Status tags_load(Task *task, const char *path, const char *name, const Tag *caller,
-                          const TagParameter *given, const Tag **root, Error *err);
+/* Loads a file that holds one tag called `name`. `caller` is the tag that names the file; its parameters
+ * supply values for those that the file declares. */
+MUST_USE Status tags_load(Task *task, const char *path, const char *name, const Tag *caller, const Tag **root,
+                          Error *err);
 /* A tag with no source, for what a script's attribute or a command line asks. `value` may be NULL. */
 Tag *tag_new(Task *task, const char *name, const char *value);
 /* NULL if there is no parameter of that name. */

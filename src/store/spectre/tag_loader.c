@@ -1,4 +1,5 @@
 /* Reads a file of tags, and expands its parameters, loops and inclusions. */
+#include "base/log.h"
 #include "base/suggest.h"
 #include "io/file_source.h"
 #include "store/spectre/tag.h"
@@ -10,6 +11,7 @@ typedef struct {
     const TagParameter *given;
     size_t tag_count;
     Error *err;
+    const TagParameter *declared; /* in any block */
 } Expansion;
 
 const char *tag_parameter(const TagParameter *parameters, const char *name) {
@@ -70,7 +72,7 @@ Status tags_read_text(Task *task, const char *path, Str *text, Error *err) {
 static Status read_file(Task *task, const char *path, const Tag *caller, Tag **root, Error *err) {
     Arena *arena = &task->arena;
     TagFile *file = ARENA_NEW(arena, TagFile);
-    *file = (TagFile){task, {.path = path}, task->session->paths, caller ? caller->file : NULL};
+    *file = (TagFile){task, {.path = path}, task->session->paths, caller->file};
     file->paths.base = path_directory(path, arena);
     size_t depth = 0;
     for (const TagFile *above = file->caller; above; above = above->caller)
@@ -106,6 +108,7 @@ static Status declare(Expansion *expansion, const Tag *written, const TagParamet
     if (!value) value = tag_setting(tag, "default");
     if (!value) return tag_fail(tag, err, "the parameter \"%s\" has no value and no default", name);
     *parameters = with_parameter(*parameters, name, value, tag_arena(tag));
+    expansion->declared = with_parameter(expansion->declared, name, value, tag_arena(tag));
     return OK;
 }
 
@@ -181,12 +184,25 @@ static Status expand(Expansion *expansion, Tags written, const TagParameter *par
     return OK;
 }
 
-Status tags_load(Task *task, const char *path, const char *name, const Tag *caller, const TagParameter *given,
-                 const Tag **root, Error *err) {
+/* A misspelt name on the command line must not leave a default in force. */
+static Status check_given(const Expansion *expansion, const Session *session) {
+    for (const TagParameter *given = expansion->given; given; given = given->outer) {
+        const char *value;
+        if (tag_require_parameter(expansion->declared, given->name, &value, expansion->err) == OK) continue;
+        if (!session->ignore_unknown) return FAILED;
+        log_problem(LOG_WARNING, NULL, expansion->err);
+    }
+    return OK;
+}
+
+Status tags_load(Task *task, const char *path, const char *name, const Tag *caller, const Tag **root,
+                 Error *err) {
     Tag *written;
     Tags top = {0};
     TRY(read_file(task, path, caller, &written, err));
-    TRY(expand(&(Expansion){given, 0, err}, (Tags){(const Tag *[]){written}, 1, 1}, NULL, &top));
+    Expansion expansion = {caller->parameters, 0, err};
+    TRY(expand(&expansion, (Tags){(const Tag *[]){written}, 1, 1}, NULL, &top));
+    if (!caller->file->script.path) TRY(check_given(&expansion, task->session));
     ASSUME(top.count == 1);
     TRY(tag_expect(top.items[0], "", NULL, name, err));
     *root = tag_child(top.items[0], name);

@@ -125,7 +125,8 @@ static Status lower_comparison(WordCall *call, Term *result) {
             sides[1] = node_apply(scope, "string", sides[1], NULL);
     } else if (orders && type_is_numeric(type.type)) {
         for (size_t i = 0; i < 2; i++)
-            if (!args[i].is_never_null && !is_positive_constant(&args[!i])) sides[i] = node_call(scope, &or_zero, NULL, &sides[i], 1);
+            if (!args[i].is_never_null && !is_positive_constant(&args[!i]))
+                sides[i] = node_call(scope, &or_zero, NULL, &sides[i], 1);
     } else if (orders) {
         Expr *left = term_is_blank(scope, &args[0]), *right = term_is_blank(scope, &args[1]);
         is_lopsided = left && right ? node_apply(scope, "not_equ", left, right) : left ? left : right;
