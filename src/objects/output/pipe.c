@@ -53,10 +53,7 @@ static Status run(Flow *self, Error *err) {
     spill_file_init(&rows->file, NULL);
     task_defer(self->task, close_file, &rows->file);
     output->target.staging = (Staging){.name = rows->sink.name, .elsewhere = &rows->sink};
-    ByteSink *sink;
-    TRY(text_file_open(self->task, output->target, output->writer, &sink, err));
-    TRY(text_output_pull(self, self->input, output->writer, sink, err));
-    TRY(text_file_finish(output->writer, sink, err));
+    TRY(text_output_write(self, output->target, output->writer, err));
     return feed_command(output, rows->file.fd, err);
 }
 

@@ -26,10 +26,7 @@ typedef struct {
 
 static Status run(Flow *self, Error *err) {
     const Tunnel *output = (Tunnel *)self;
-    ByteSink *sink;
-    TRY(text_file_open(self->task, output->target, output->writer, &sink, err));
-    TRY(text_output_pull(self, self->input, output->writer, sink, err));
-    return text_file_finish(output->writer, sink, err);
+    return text_output_write(self, output->target, output->writer, err);
 }
 
 static Status use_role(const Binding *binding, const char *role, Indexes *columns, Error *err) {
