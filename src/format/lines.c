@@ -27,24 +27,25 @@ static Lines find_plainly(const Splitting *splitting, Str newline) {
 Lines lines_find(const Splitting *splitting, Str newline) {
     if (newline.len || !splitting->text.len) return find_plainly(splitting, newline);
     const Str text = splitting->text;
-    uint32_t *ends = ARENA_ARRAY(splitting->arena, uint32_t, text.len + PADDING + 2);
-    uint32_t *firsts = ARENA_ARRAY(splitting->arena, uint32_t, text.len + PADDING);
+    uint32_t *ends = ARENA_ARRAY(splitting->arena, uint32_t, text.len + 2);
     /* A final CR may be half of a CRLF. */
     const size_t to = text.len - (!splitting->at_end && text.ptr[text.len - 1] == '\r');
-    ScanResult found =
-        scanner_for(machine_simd())->scan(&(Scan){text.ptr, 0, to, '\n', false, ends + 1, firsts});
-    Lines lines = {text.ptr, ends, firsts, .is_ascii = !found.has_high_bytes};
+    bool has_high_bytes;
+    const size_t end_count =
+        scanner_for(machine_simd())->find_line_ends((Str){text.ptr, to}, ends + 1, &has_high_bytes);
+    uint32_t *firsts = ARENA_ARRAY(splitting->arena, uint32_t, end_count + 1);
+    Lines lines = {text.ptr, ends, firsts, .is_ascii = !has_high_bytes};
     ends[0] = UINT32_MAX;
-    for (uint32_t i = 0; i < found.line_count; i++) {
+    for (uint32_t i = 0; i < end_count; i++) {
         bool is_second_half =
             i > 0 && ends[i + 1] == ends[i] + 1 && text.ptr[ends[i]] == '\r' && text.ptr[ends[i + 1]] == '\n';
         firsts[lines.count] = i;
         lines.count += !is_second_half;
     }
-    lines.consumed_bytes = (uint32_t)(ends[found.line_count] + 1);
+    lines.consumed_bytes = (uint32_t)(ends[end_count] + 1);
     if (splitting->at_end && lines.consumed_bytes < text.len) {
-        ends[found.line_count + 1] = (uint32_t)(lines.consumed_bytes = text.len);
-        firsts[lines.count++] = (uint32_t)found.line_count;
+        ends[end_count + 1] = (uint32_t)(lines.consumed_bytes = text.len);
+        firsts[lines.count++] = (uint32_t)end_count;
     }
     return lines;
 }

@@ -36,6 +36,8 @@ typedef struct {
     ScanResult (*scan)(const Scan *scan);
     /* Counts without regard to quoting. */
     Census (*census)(Str text, char delimiter);
+    /* Gives the offset of each CR and LF, and returns their count. `ends` needs room for one more. */
+    size_t (*find_line_ends)(Str text, uint32_t *ends, bool *has_high_bytes);
 } Scanner;
 
 /* The instruction set must be one that the machine supports. */

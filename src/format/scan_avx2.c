@@ -33,5 +33,5 @@ static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_avx2 = {scan_fields, take_census};
+const Scanner scanner_avx2 = {scan_fields, take_census, find_line_ends};
 #endif

@@ -42,5 +42,5 @@ static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, uint64_t mask, uint
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_avx512 = {scan_fields, take_census};
+const Scanner scanner_avx512 = {scan_fields, take_census, find_line_ends};
 #endif

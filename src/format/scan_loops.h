@@ -75,6 +75,25 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
     return (ScanResult){(size_t)(lines - scan->lines), to, any_quotes != 0, any_edges != 0, any_high != 0};
 }
 
+static TARGET size_t find_line_ends(Str text, uint32_t *ends, bool *has_high_bytes) {
+    uint64_t any_high = 0;
+    size_t count = 0;
+    for (size_t at = 0; at < text.len; at += 64) {
+        Block block = block_load(text.ptr + at);
+        uint64_t line_ends = block_equal(block, '\n') | block_equal(block, '\r'), high = block_high(block);
+        if (UNLIKELY(text.len - at < 64))
+            line_ends &= bits_below(text.len - at), high &= bits_below(text.len - at);
+        any_high |= high;
+        do { /* the first is written whether or not there is one, which spares most blocks a branch */
+            ends[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(line_ends | (uint64_t)1 << 63);
+            count += line_ends != 0;
+            line_ends &= line_ends - 1;
+        } while (line_ends);
+    }
+    *has_high_bytes = any_high != 0;
+    return count;
+}
+
 static TARGET Census take_census(Str text, char delimiter) {
     uint64_t earlier_separators = UINT64_MAX, earlier_spaces = 0, earlier_returns = 0, any_quotes = 0,
              any_edges = 0;

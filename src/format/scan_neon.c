@@ -36,5 +36,5 @@ static ALWAYS_INLINE uint64_t block_equal(Block block, char byte) {
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_neon = {scan_fields, take_census};
+const Scanner scanner_neon = {scan_fields, take_census, find_line_ends};
 #endif

@@ -26,4 +26,4 @@ static ALWAYS_INLINE uint64_t block_high(Block block) {
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_scalar = {scan_fields, take_census};
+const Scanner scanner_scalar = {scan_fields, take_census, find_line_ends};
