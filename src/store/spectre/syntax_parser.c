@@ -1,4 +1,4 @@
-/* Recursive descent. An operator becomes a call of the word that is spelled like it. */
+/* Precedence climbing. An operator becomes a call of the word that is spelled like it. */
 #include "expr/cursor.h"
 #include "store/spectre/term.h"
 
@@ -176,27 +176,27 @@ static Status parse_operand(Parser *parser, const Syntax **syntax) {
     return parser_fail(parser, "expected a number, a text in double quotes or a function");
 }
 
-/* Leaves the cursor on the next token. */
-static Status parse_level(Parser *parser, size_t level, const Syntax **syntax) {
+/* Takes the operators of level `loosest` and tighter. Leaves the cursor on the next token. */
+static Status parse_level(Parser *parser, size_t loosest, const Syntax **syntax) {
     Cursor *cursor = &parser->cursor;
     TRY(note_fault(parser, cursor_skip_blanks(cursor)));
     Syntax place = place_here(parser);
-    if (level == COUNT_OF(levels)) {
+    if (loosest <= NOT_LEVEL && take_operator(parser, NOT_LEVEL)) {
+        TRY(parse_nested(parser, NOT_LEVEL, syntax));
+        TRY(apply(&place, "not", *syntax, NULL, syntax, cursor->err));
+    } else {
         TRY(parse_operand(parser, syntax));
-        return note_fault(parser, cursor_skip_blanks(cursor));
+        TRY(note_fault(parser, cursor_skip_blanks(cursor)));
     }
-    if (level == NOT_LEVEL && take_operator(parser, level)) {
-        TRY(parse_nested(parser, level, syntax));
-        return apply(&place, "not", *syntax, NULL, syntax, cursor->err);
-    }
-    TRY(parse_level(parser, level + 1, syntax));
-    while (level != NOT_LEVEL) {
+    for (size_t level = loosest; level < COUNT_OF(levels);) {
         place = place_here(parser);
-        const Operator *found = take_operator(parser, level);
+        const Operator *found = level == NOT_LEVEL ? NULL : take_operator(parser, level);
         const Syntax *right;
-        if (!found) break;
-        TRY(parse_level(parser, level + 1, &right));
+        level++;
+        if (!found) continue;
+        TRY(parse_level(parser, level, &right));
         TRY(apply(&place, found->function, *syntax, right, syntax, cursor->err));
+        level = loosest;
     }
     return OK;
 }
