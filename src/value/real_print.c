@@ -71,7 +71,7 @@ Str real_print(double real, bool is_single, Arena *arena) {
     Number number;
     if (real_to_number(real, is_single, &number)) return number_print(number, arena);
     if (!isfinite(real)) return arena_copy(arena, str_of(isnan(real) ? "nan" : real < 0 ? "-inf" : "inf"));
-    char text[32];
+    char text[40];
     const bool is_subnormal = fabs(real) < (is_single ? FLT_MIN : DBL_MIN);
     for (int digits = is_subnormal ? 1 : is_single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, real);

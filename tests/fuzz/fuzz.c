@@ -3,7 +3,9 @@
 #include "base/machine.h"
 #include "io/fence.h"
 #include "run/preview.h"
+#include "studio/request.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,6 +22,7 @@ typedef struct {
 
 static const FuzzTarget targets[] = {
     {"script", NULL, NULL},
+    {"studio", NULL, NULL},
     {"calc", NULL,
      TABLE "object 'PROC' \"in\" { process_type = calc, input = t, calcs = { { name = x, value = \"%s\" }, { "
            "name = p, value = x, persistent = true } } };"},
@@ -30,6 +33,9 @@ static const FuzzTarget targets[] = {
     {"jsonl", "in.jsonl", "object 'INPT' \"in\" { filename = \"in.jsonl\", file_type = jsonl };"},
     {"xlsx", "in.xlsx", "object 'INPT' \"in\" { input_type = excel, filename = \"in.xlsx\" };"},
     {"parquet", "in.parquet", "object 'INPT' \"in\" { input_type = parquet, filename = \"in.parquet\" };"},
+    {"model", "in.mdl",
+     "object 'INPT' \"in\" { input_type = model, model = \"in.mdl\", filter_columns = Title, filter_values = "
+     "Emma };"},
     {"spectre", "in.dive", "object 'INPT' \"in\" { input_type = cbase, dive = \"in.dive\" };"},
 };
 
@@ -70,11 +76,22 @@ static Str make_script(Str input, Arena *arena) {
     return str_of(arena_printf(arena, "version \"1\"; %s", arena_printf(arena, target->objects, escaped)));
 }
 
+/* Edits a script and outlines it. The studio answers in a child that frees nothing, so this leaks. */
+static void ask_studio(Run *run, Str body) {
+    Error err;
+    const int fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    if (fd < 0 || jansson_load(&err) != OK) abort();
+    request_answer(&(Studio){run, "."}, request_type_find("outline"), body, fd);
+    close(fd);
+    run_free(run);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Run run;
     Error err;
     const ScriptObject *list;
     run_init(&run);
+    if (strcmp(target->name, "studio") == 0) return ask_studio(&run, (Str){(const char *)data, size}), 0;
     run.session.thread_count = 1;
     run.session.morsel_bytes = 8 + size % 500;
     /* A script could name a server, and `check` connects to none. */

@@ -2,6 +2,7 @@
 """Runs the fuzzer on each parser in turn, starting from the inputs that the test cases hold."""
 import argparse
 import hashlib
+import json
 import os
 import re
 import subprocess
@@ -15,12 +16,17 @@ from harness import ROOT, SAMPLES, whole_script  # noqa: E402
 
 # The endings of the files that each target starts from.
 TARGETS = {"script": ".int", "calc": ".calc", "qual": ".qual", "delimited": ".csv", "dictionary": ".dic", "dbf": ".dbf",
-           "jsonl": ".jsonl", "xlsx": ".xlsx", "parquet": (".parquet", ".cbase"), "spectre": ".dive"}
+           "jsonl": ".jsonl", "xlsx": ".xlsx", "parquet": (".parquet", ".cbase"), "spectre": ".dive",
+           "model": ".mdl", "studio": ".request"}
+EDITS = [{"op": "set", "id": "INPT:in", "attribute": "aliases", "value": ["a=b", {"name": "c"}]},
+         {"op": "rename", "id": "INPT:in", "name": "x"}, {"op": "add", "id": "PROC:p"}, {"op": "delete", "id": "OUTP:out"}]
 
 
 def known_inputs():
     for case in load_cases():
-        yield "job.int", whole_script("".join(body for kind, _, body in case.sections if kind == "objects")).encode()
+        script = whole_script("".join(body for kind, _, body in case.sections if kind == "objects"))
+        yield "job.int", script.encode()
+        yield ".request", json.dumps({"path": "job.int", "text": script, "edits": EDITS}).encode()
         for kind, argument, body in case.sections:
             if kind in ("file", "script"):
                 name, data = content(argument, body)
@@ -46,10 +52,13 @@ def main():
         for name, data in inputs:
             if name.endswith(TARGETS[target]) and len(data) <= 20000:
                 (corpus / hashlib.sha1(data).hexdigest()).write_bytes(data)
+        # The studio's answers are not freed, so its fuzzer is restarted now and then.
+        options_for_leaks = ["-fork=1", "-detect_leaks=0"] * (target == "studio")
+        env = {**os.environ, "FUZZ_TARGET": target, "ASAN_OPTIONS": f"detect_leaks={int(not options_for_leaks)}"}
         with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
             done = subprocess.run([build / "fuzz", corpus, f"-max_total_time={options.seconds}", "-timeout=20",
-                                   f"-artifact_prefix={build}/{target}-"], cwd=scratch, capture_output=True, text=True,
-                                  errors="replace", env={**os.environ, "FUZZ_TARGET": target})
+                                   f"-artifact_prefix={build}/{target}-", *options_for_leaks], cwd=scratch,
+                                  capture_output=True, text=True, errors="replace", env=env)
         print(f"{target}:", "\n".join(done.stderr.splitlines()[-70 if done.returncode else -1:]), flush=True)
         failed += [target] * bool(done.returncode)
     return 1 if failed else 0
