@@ -1,11 +1,14 @@
-"""The nightly load in examples/, from an FTP server to a table and a cBase."""
+"""The tutorial, and the nightly load in examples/."""
 import json
+import os
+import re
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 
 from ftp_server import PASSWORD, USER, FtpServer
-from harness import ROOT, ProgramTest, penstock
+from harness import BUILD, ROOT, ProgramTest, penstock
 
 
 class Examples(ProgramTest):
@@ -30,3 +33,15 @@ class Examples(ProgramTest):
         stored = self.run_objects("""object 'INPT' "in" { input_type = "parquet", filename = "visits.cbase" };
             object 'OUTP' "out" { input = "in", filename = "-", delimiter = ",", columns = { visit, hours } };""")
         self.assertEqual(stored.stdout, b"visit,hours\n000101,74\n000102,\n000103,12\n000201,24\n")
+
+    def test_tutorial(self):
+        """Each sh block must succeed, and print the text block that follows it."""
+        blocks = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text(), re.MULTILINE | re.DOTALL)
+        self.assertEqual([kind for kind, _ in blocks].count("text"), 2)
+        for kind, text in blocks:
+            if kind == "sh":
+                done = subprocess.run(["sh", "-ec", text], cwd=self.folder, capture_output=True, text=True,
+                                      env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
+                self.assertEqual(done.returncode, 0, done.stderr)
+            else:
+                self.assertEqual(done.stdout, text)
