@@ -23,6 +23,8 @@ JOBS = {
     "sort": job('"sort", input = "in", sort_columns = k'),
     "squash": job('"squash", input = "in", dimensions = k, summary = n'),
     "lookup": job('"lookup", input = { "in", "in" }, joins = { n, n }'),
+    "cbase": job(CALC, 'output_type = "cbase", output = "out.csv"'),
+    "model": job(CALC, 'output_type = "builder", output = "out.csv", journal = "", dimensions = k, detail_summary = n'),
 }
 
 
@@ -34,7 +36,8 @@ class Faults(ProgramTest):
         done = subprocess.run([PENSTOCK, "run", "work/job.int", "-threads", "2", "-memory", "64K"], cwd=self.folder,
                               capture_output=True, text=True, timeout=60,
                               env={"LD_PRELOAD": str(BUILD / "libfaults.so"), "FAULT": fault, "FAULT_MARK": str(mark),
-                                   "TMPDIR": str(self.folder / "work"), "PENSTOCK_MORSEL_BYTES": "2000"})
+                                   "TMPDIR": str(self.folder / "work"), "PENSTOCK_MORSEL_BYTES": "2000",
+                                   "SOURCE_DATE_EPOCH": "0"})
         struck = mark.exists()
         mark.unlink(missing_ok=True)
         return done, struck

@@ -58,7 +58,8 @@ Status rejects_sync(Rejects *rejects, Error *err) {
     if (!rejects->pending.len) return OK;
     TRY(flush(rejects, err));
     TRY(descriptor_sync(rejects->fd, rejects->path, err));
-    return descriptor_sync_directory_of(rejects->path, err);
+    descriptor_sync_directory_of(rejects->path);
+    return OK;
 }
 
 void rejects_close(Rejects *rejects) {

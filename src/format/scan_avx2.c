@@ -1,10 +1,11 @@
 /* The scanner's primitives for AVX2. */
+#include "base/simd_variants.h"
 #include "format/scan_bits.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt,pclmul")))
+#define TARGET TARGET_AVX2
 
 typedef struct {
     __m256i low, high;

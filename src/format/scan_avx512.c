@@ -1,11 +1,12 @@
 /* The scanner's primitives for AVX-512 with VBMI2, whose byte compression turns a mask into offsets at once.
  */
 #include "base/compiler.h"
+#include "base/simd_variants.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512vbmi2,bmi,bmi2,popcnt,pclmul")))
+#define TARGET TARGET_AVX512
 
 typedef __m512i Block;
 

@@ -37,13 +37,15 @@ Status append_journal_begin(const char *path, int fd, uint64_t added_bytes, Erro
     Status status = descriptor_write(file, (Str){(const char *)&journal, sizeof journal}, path, err);
     if (status == OK) status = descriptor_sync(file, path, err);
     close(file);
-    return status == OK ? descriptor_sync_directory_of(name.text, err) : status;
+    if (status == OK) descriptor_sync_directory_of(name.text);
+    return status;
 }
 
 Status append_journal_end(const char *path, Error *err) {
     JournalPath name = journal_path(path);
     if (unlink(name.text) != 0) return fail_errno(err, "cannot remove %s", name.text);
-    return descriptor_sync_directory_of(name.text, err);
+    descriptor_sync_directory_of(name.text);
+    return OK;
 }
 
 Status append_journal_undo(const char *path, int fd, Error *err) {

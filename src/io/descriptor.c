@@ -65,15 +65,15 @@ Status descriptor_sync(int fd, const char *name, Error *err) {
     return fsync(fd) == 0 || errno == EINVAL ? OK : fail_errno(err, "cannot write %s", name);
 }
 
-Status descriptor_sync_directory_of(const char *path, Error *err) {
+void descriptor_sync_directory_of(const char *path) {
+    Error err;
     Arena scratch = {0};
     int fd = open(path_directory(path, &scratch), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     arena_free(&scratch);
-    if (fd < 0) return OK; /* a drop folder may be writable but not readable */
-    if (descriptor_sync(fd, "its directory", err) != OK)
-        log_line(LOG_WARNING, "%s may not survive a loss of power: %s", path, err->message);
+    if (fd < 0) return; /* a drop folder may be writable but not readable */
+    if (descriptor_sync(fd, "its directory", &err) != OK)
+        log_line(LOG_WARNING, "%s may not survive a loss of power: %s", path, err.message);
     close(fd);
-    return OK;
 }
 
 void descriptor_close(int *fd) {

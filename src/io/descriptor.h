@@ -15,6 +15,6 @@ MUST_USE Status descriptor_read_at(int fd, char *into, size_t len, uint64_t offs
 MUST_USE Status descriptor_sync(int fd, const char *name, Error *err);
 /* Makes the names in the directory that holds `path` durable. By then the file is in place and cannot be
  * taken back, so a failure is only a warning. */
-MUST_USE Status descriptor_sync_directory_of(const char *path, Error *err);
+void descriptor_sync_directory_of(const char *path);
 /* Does nothing if *fd is -1, and leaves it so. */
 void descriptor_close(int *fd);

@@ -258,7 +258,8 @@ Status staged_file_commit(StagedFile *file, Error *err) {
         file->temporary = NULL;
     }
     flock(file->fd, LOCK_UN);
-    return descriptor_sync_directory_of(file->target, err);
+    descriptor_sync_directory_of(file->target);
+    return OK;
 }
 
 void staged_file_close(StagedFile *file) {

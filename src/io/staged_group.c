@@ -164,7 +164,7 @@ Status staged_group_commit(void *subject, Error *err) {
     Str synced = STR_BLANK;
     for (size_t i = 0; i < group->members.count; i++) {
         Str directory = str_between(members[i].target, path_name(members[i].target));
-        if (!i || !str_equal(directory, synced)) TRY(descriptor_sync_directory_of(members[i].target, err));
+        if (!i || !str_equal(directory, synced)) descriptor_sync_directory_of(members[i].target);
         synced = directory;
     }
     return OK;
