@@ -66,3 +66,10 @@ class ProgramTest(unittest.TestCase):
         if status is not None:
             self.assertEqual(done.returncode, status, done.log)
         return done
+
+    def peak_megabytes(self, objects, *options):
+        self.write("job.int", whole_script(objects))
+        done = subprocess.run(["/usr/bin/time", "-f", "%M", PENSTOCK, "run", "job.int", "-threads", "2", *options],
+                              cwd=self.folder, capture_output=True, text=True, env={"TMPDIR": str(self.folder)})
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return int(done.stderr.split()[-1]) / 1024

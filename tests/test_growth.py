@@ -1,12 +1,9 @@
 """Work that multiplies rows, files or runs does not multiply memory."""
-import test_outputs
 from harness import ProgramTest, without_sanitizer
 
 
 @without_sanitizer
 class Growth(ProgramTest):
-    peak_megabytes = test_outputs.Memory.peak_megabytes
-
     def test_large_results_stay_within_the_limit(self):
         self.write("in.csv", "k,h,v\n" + "".join(f"{n // 2},{n % 2},{n:0200}\n" for n in range(400000)))
         self.write("wide.csv", "k,a,b,v\n1,1,1000," + "x" * 200000 + "\n")

@@ -94,13 +94,6 @@ class Outputs(ProgramTest):
 
 
 class Memory(ProgramTest):
-    def peak_megabytes(self, objects, *options):
-        self.write("job.int", whole_script(objects))
-        done = subprocess.run(["/usr/bin/time", "-f", "%M", PENSTOCK, "run", "job.int", "-threads", "2", *options],
-                              cwd=self.folder, capture_output=True, text=True, env={"TMPDIR": str(self.folder)})
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return int(done.stderr.split()[-1]) / 1024
-
     @without_sanitizer
     def test_large_jobs_stay_within_the_limit_and_give_the_same_bytes(self):
         self.write("in.csv", "n,text\n" + "".join(f"{n * 7919 % 1000003},{'filler ' * 14}{n}\n" for n in range(1000000)))

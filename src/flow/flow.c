@@ -184,3 +184,19 @@ Flow *flow_new_unknown(Task *task, const char *name) {
     flow->schema.is_open = true;
     return flow;
 }
+
+static bool is_made_after(const Task *task, const Flow *flow, size_t index) {
+    while (++index < task->flows.count)
+        if (task->flows.items[index] == flow) return true;
+    return false;
+}
+
+uint64_t flow_rows_as_written(const Task *task, size_t index) {
+    const Flow *counted = task->flows.items[index];
+    for (const Flow *flow = counted; flow->input; flow = flow->input) {
+        if (flow->class->commutes_with_filter) continue;
+        if (!is_made_after(task, flow, index)) break;
+        counted = flow->input;
+    }
+    return counted->row_count;
+}

@@ -108,3 +108,8 @@ static inline bool flow_always_commutes(const Flow *self) {
     (void)self;
     return true;
 }
+
+/* The rows that the task's flow of that index gives in the script as written. A later filter may have been
+ * moved above it, past flows that give a row for each that they take; the rows that count are then those that
+ * the filter was given. */
+uint64_t flow_rows_as_written(const Task *task, size_t index);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/machine.h"
 #include "io/file_source.h"
+#include "io/real_path.h"
 #include "value/text.h"
 
 #include <stdio.h>
@@ -120,8 +121,19 @@ static void close_staged(void *file) {
     staged_file_close(file);
 }
 
+bool task_has_staged(const Task *task, const char *target) {
+    for (size_t i = 0; i < task->staged_targets.count; i++)
+        if (strcmp(task->staged_targets.items[i], target) == 0) return true;
+    return false;
+}
+
 Status task_stage_file(Task *task, Staging staging, StagedFile **file, Error *err) {
     assert(task->session->mode == MODE_RUN);
+    const char *target =
+        staging.path && !path_is_special(staging.path) ? real_path(staging.path, &task->arena) : NULL;
+    if (target && task_has_staged(task, target))
+        return fail(err, "the task would write %s twice", staging.name);
+    if (target) LIST_PUSH(&task->arena, task->staged_targets, target);
     *file = task_alloc(task, sizeof **file);
     task_at_end(task, (Ending){sync_staged, commit_staged, close_staged, *file});
     return staged_file_open(*file, staging, err);

@@ -56,6 +56,7 @@ typedef struct Task {
     DecimalMark decimal_mark;
     const char *date_format; /* or NULL */
     bool writes_stdout;
+    Names staged_targets;
     bool is_binding;           /* the plan is not complete, so whatever runs now is a definition flow */
     LIST(struct Flow *) flows; /* in the order made */
 
@@ -104,6 +105,8 @@ void **task_per_worker(Task *task, size_t bytes);
 
 /* Opens a file that takes its place when the task commits. */
 MUST_USE Status task_stage_file(Task *task, Staging staging, StagedFile **file, Error *err);
+/* Whether such a file is to take the place of this real path. */
+bool task_has_staged(const Task *task, const char *target);
 /* A path from the script, for the system. With `must_exist`, letter case may differ; *path is NULL if none
  * does. */
 MUST_USE Status task_resolve_path(Task *task, const char *spelling, bool must_exist, const char **path,

@@ -78,7 +78,7 @@ static void log_profile(const Task *task) {
             if (flows[k]->name != flows[i]->name) continue;
             is_first = k >= i;
             busy_ns += flows[k]->busy_ns;
-            if (flows[k]->row_count) rows = flows[k]->row_count;
+            if (flow_rows_as_written(task, k)) rows = flow_rows_as_written(task, k);
         }
         if (is_first)
             log_line(LOG_REPORT, "  profile: %-24s %12llu rows %10.3f s", flows[i]->name,

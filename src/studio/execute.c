@@ -2,30 +2,12 @@
 #include "io/fence.h"
 #include "studio/document.h"
 
-static bool is_made_after(const Task *task, const Flow *flow, size_t index) {
-    while (++index < task->flows.count)
-        if (task->flows.items[index] == flow) return true;
-    return false;
-}
-
-/* The rows that a flow gives in the script as drawn. A later filter may have been moved above it, past flows
- * that give a row for each that they take; the rows that count are then those that the filter was given. */
-static uint64_t rows_as_drawn(const Task *task, size_t index) {
-    const Flow *counted = task->flows.items[index];
-    for (const Flow *flow = counted; flow->input; flow = flow->input) {
-        if (flow->class->commutes_with_filter) continue;
-        if (!is_made_after(task, flow, index)) break;
-        counted = flow->input;
-    }
-    return counted->row_count;
-}
-
 static void send_counts(const Task *task) {
     Json *rows = jansson.json_object();
     /* One object may be several flows. Its rows are those of the last that gave any. */
     for (size_t i = 0; i < task->flows.count; i++) {
         const Flow *flow = task->flows.items[i];
-        const json_int_t count = (json_int_t)rows_as_drawn(task, i);
+        const json_int_t count = (json_int_t)flow_rows_as_written(task, i);
         if (flow->name && (count || !json_get(rows, flow->name)))
             json_put(rows, flow->name, JSON("I", count));
     }

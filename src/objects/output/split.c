@@ -58,6 +58,8 @@ static Status name_file(const void *context, Str value, Arena *arena, SplitFile 
     if (!file->path) return fail(err, "the value \"%.*s\" gives a path that leads nowhere", STR_SHOWN(value));
     if (output->report_path && strcmp(file->path, output->report_path) == 0)
         return fail(err, "the value \"%.*s\" names the reportfile", STR_SHOWN(value));
+    if (task_has_staged(output->flow.task, file->path))
+        return fail(err, "the value \"%.*s\" names the dictfile", STR_SHOWN(value));
     return fence_check(file->path, file->name, err);
 }
 
