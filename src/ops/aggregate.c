@@ -200,10 +200,21 @@ static void update_extreme(const Aggregate *self, const GroupedRows *rows) {
     const int direction = self->class == &aggregate_max ? 1 : -1;
     for (size_t row = 0; row < rows->batch->row_count; row++) {
         Number number = rows->amounts->numbers[row];
+        Extreme *extreme = aggregate_state(self, rows->groups[row]);
+        const uint64_t shift = (uint64_t)(extreme->scale - number.scale);
+        /* Most rows change nothing, and one product shows it. */
+        if (LIKELY(number_is_exact(number) && shift <= NUMBER_DIGITS && extreme->direction)) {
+            const Int128 units = (Int128)number.units * powers_of_ten[shift];
+            if (LIKELY(direction > 0 ? units <= extreme->units : units >= extreme->units)) continue;
+        }
         if (number_is_blank(number)) continue;
         Wide value = number_is_exact(number) ? (Wide){number.units, (int)number.scale}
                                              : amounts_wide(rows->amounts, row);
-        offer_extreme(aggregate_state(self, rows->groups[row]), value, direction);
+        /* The larger scale is kept where it fits, so that the test above serves the most rows. */
+        Wide held = {extreme->units, extreme->scale};
+        if (extreme->direction && value.scale > held.scale && wide_rescale(&held, value.scale))
+            *extreme = (Extreme){held.units, held.scale, direction};
+        offer_extreme(extreme, value, direction);
     }
 }
 

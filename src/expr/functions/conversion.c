@@ -24,6 +24,7 @@ static Status to_optional_numbers(Call *call, const Operand *args, size_t count,
 static Status to_numbers(Call *call, const Operand *args, size_t count, void *results) {
     Number *numbers = results;
     if (!call_read_all(call, args, 0, count, numbers)) return to_number_batch(call, args, count, results);
+    if (args[0].kind == VALUE_NUMBER) return OK;
     for (size_t row = 0; row < count; row++)
         numbers[row].scale = number_is_blank(numbers[row]) ? 0 : numbers[row].scale;
     return OK;

@@ -36,10 +36,13 @@ static ALWAYS_INLINE bool is_plainly_text(const Value *value) {
            (value->text.len >= 8 && (at[4] == '/' || at[4] == '-') && is_digit(at[3]) && is_digit(at[5]));
 }
 
-/* Reads a whole column of text at once. False if it is no such column, or a cell needs the row kernel. */
+/* Reads a whole column of text or numbers at once. False if it is no such column, or a cell needs the row
+ * kernel. */
 static inline bool call_read_all(const Call *call, const Operand *args, size_t index, size_t count,
                                  Number *numbers) {
     Reading reason;
+    if (args[index].form == COLUMN_NUMBERS && args[index].mask)
+        return memcpy(numbers, args[index].data, count * sizeof *numbers);
     return args[index].form == COLUMN_TEXT && args[index].mask &&
            number_read_all(args[index].data, count, call->expr->args.items[index]->notation, numbers,
                            &reason) == count;
