@@ -42,6 +42,7 @@ class Bench:
         return Timing(seconds, int(Path("peak.txt").read_text()) / 1024)
 
     def best(self, command: list[str], output: str) -> Timing:
+        """Runs follow at once, since a virtual machine's host takes back idle memory and is slow to return it."""
         return min((self.time(command, output) for _ in range(self.rounds)), key=lambda timing: timing.seconds)
 
     def fastest(self, commands: list[list[str]], output: str) -> list[str]:
@@ -76,26 +77,22 @@ class Bench:
                 self.query(data.MACROS + maker) if isinstance(maker, str) else maker()
 
     def measure(self, job: Job, with_peers: bool) -> dict[str, Timing]:
-        """The best of several rounds, in which the programs take turns."""
         forms = {"Penstock": [self.penstock_command(job)]}
         if with_peers:
             forms["DuckDB"] = [[self.duckdb, "-c", sql] for sql in job.duckdb]
             forms["Polars"] = [[self.python, "-c", f"import polars as pl\n{code}"] for code in job.polars]
             forms.update({name: [command] for name, command in job.others.items()})
         chosen = {name: self.fastest(commands, job.output) for name, commands in forms.items() if commands}
-        timings: dict[str, list[Timing]] = {name: [] for name in chosen}
+        best: dict[str, Timing] = {}
         digests: dict[str, str] = {}
         by_checksum: dict[bytes, str] = {}
-        for number in range(self.rounds):
-            for name, command in chosen.items():
-                timings[name].append(self.time(command, job.output))
-                if number == 0 and with_peers:
-                    is_file = os.path.isfile(job.output)
-                    checksum = subprocess.check_output(["cksum", job.output]) if is_file else name.encode()
-                    digests[name] = by_checksum[checksum] = by_checksum.get(checksum) or self.digest(job)
+        for name, command in chosen.items():
+            best[name] = self.best(command, job.output)
+            if with_peers:
+                checksum = subprocess.check_output(["cksum", job.output]) if os.path.isfile(job.output) else name.encode()
+                digests[name] = by_checksum[checksum] = by_checksum.get(checksum) or self.digest(job)
         if len(set(digests.values())) > 1:
             sys.exit(f"{job.name}: the results differ: {digests}")
-        best = {name: min(each, key=lambda timing: timing.seconds) for name, each in timings.items()}
         if "Polars" in best and not job.counts_import:
             best["Polars"] = Timing(best["Polars"].seconds - self.import_seconds, best["Polars"].megabytes)
         return best
