@@ -1,6 +1,6 @@
 #include "expr/function.h"
 
-#include "base/suggest.h"
+#include "base/synonyms.h"
 #include "value/text.h"
 
 #define FAMILY(name) extern const Function functions_##name[];
@@ -12,12 +12,18 @@ const FunctionFamily function_families[] = {
 #include "function_families.inc"
     {0}};
 
-const Function *function_find(Str name) {
+static const Function *find_ours(Str name) {
     for (const FunctionFamily *family = function_families; family->name; family++)
         for (const Function *function = family->functions; function->name; function++)
             if (str_is_keyword(name, function->name) || str_in_keywords(name, function->aliases))
                 return function;
     return NULL;
+}
+
+const Function *function_find(Str name) {
+    const Function *function = find_ours(name);
+    Str synonym = synonyms_find(SYNONYM_FUNCTION, name);
+    return function || !synonym.len ? function : find_ours(synonym);
 }
 
 void function_explain_unknown(Str name, Error *err) {
@@ -30,6 +36,7 @@ void function_explain_unknown(Str name, Error *err) {
         }
     error_set(err, "unknown function \"%.*s\"", STR_SHOWN(name));
     suggestion_append(&suggestion, err);
+    synonyms_note_unknown(SYNONYM_FUNCTION, &suggestion);
 }
 
 Signature function_signature(const Function *function) {
