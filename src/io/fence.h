@@ -1,5 +1,5 @@
-/* Confines the files that this process opens by name to some directories. Until the first fence_allow there is
- * no fence. Symbolic links are followed before a path is judged, and the file need not exist. */
+/* Confines the files that this process opens by name to some directories. Until the first fence_allow there
+ * is no fence. Symbolic links are followed before a path is judged, and the file need not exist. */
 #pragma once
 
 #include "base/error.h"

@@ -59,7 +59,7 @@ bool keys_find_distinct(const Batch *batch, const Indexes *columns, DistinctRows
 
     Arena *arena = batch_arena(batch);
     uint32_t *codes = ARENA_ZEROED(arena, uint32_t, row_count),
-             *first_rows = ARENA_ARRAY(arena, uint32_t, combinations);
+             *first_rows = ARENA_ARRAY(arena, uint32_t, combinations + 1);
     for (size_t i = 0; i < columns->count; i++) {
         const Column column = batch->columns[columns->items[i]];
         if (column.is_constant) continue;
@@ -69,12 +69,11 @@ bool keys_find_distinct(const Batch *batch, const Indexes *columns, DistinctRows
     uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, combinations),
              count = 0; /* of each combination, from 1 */
     for (size_t row = 0; row < row_count; row++) {
-        uint32_t *number = &numbers[codes[row]];
-        if (UNLIKELY(!*number)) {
-            first_rows[count] = (uint32_t)row;
-            *number = ++count;
-        }
-        codes[row] = *number - 1;
+        const uint32_t known = numbers[codes[row]], is_new = !known;
+        first_rows[count] = (uint32_t)row;
+        count += is_new;
+        const uint32_t number = numbers[codes[row]] = known + (count & -is_new);
+        codes[row] = number - 1;
     }
     *distinct = (DistinctRows){first_rows, codes, count};
     return true;

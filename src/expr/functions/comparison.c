@@ -74,12 +74,22 @@ static bool read_sides(Call *call, const Operand *args, size_t count, Operand si
     return true;
 }
 
+/* Against a constant of the same scale, units decide. Returns the first row that has another. */
+static size_t compare_units(const Number *left, Number right, size_t count, unsigned orders, uint8_t *flags) {
+    size_t row = 0;
+    for (; row < count && left[row].scale == right.scale; row++)
+        flags[row] = orders >> ((left[row].units >= right.units) + (left[row].units > right.units)) & 1;
+    return row;
+}
+
 /* Multiplying each side by the other's power of ten needs no branch on the scales, nor on the answer. */
 static Status compare_numbers(Call *call, const Operand *args, const Operand *sides, size_t count,
                               unsigned orders, uint8_t *flags) {
     const Number *left = sides[0].data, *right = sides[1].data;
     const size_t left_mask = sides[0].mask, right_mask = sides[1].mask;
-    for (size_t row = 0; row < count; row++) {
+    const bool has_constant = left_mask && !right_mask && number_is_exact(*right);
+    for (size_t row = has_constant ? compare_units(left, *right, count, orders, flags) : 0; row < count;
+         row++) {
         Number a = left[row & left_mask], b = right[row & right_mask];
         if (LIKELY((uint64_t)(a.scale | b.scale) < 16)) {
             Int128 gap = (Int128)a.units * powers_of_ten[b.scale] - (Int128)b.units * powers_of_ten[a.scale];
