@@ -8,13 +8,13 @@
 
 #include <jansson.h>
 
-#define JANSSON_FUNCTIONS(X)                                                                             \
-    X(json_pack)                                                                                         \
-    X(json_loadb)                                                                                        \
-    X(json_dumps) X(json_delete) X(json_null) X(json_stringn) X(json_string_value) X(json_string_length) \
-        X(json_array) X(json_array_size) X(json_array_get) X(json_array_append_new) X(json_object)       \
-            X(json_object_size) X(json_object_get) X(json_object_set_new) X(json_object_iter)            \
-                X(json_object_iter_next) X(json_object_iter_key) X(json_object_iter_value)
+// clang-format off
+#define JANSSON_FUNCTIONS(X)                                                                                \
+    X(json_pack) X(json_loadb) X(json_dumps) X(json_delete) X(json_null) X(json_stringn)                    \
+    X(json_string_value) X(json_string_length) X(json_array) X(json_array_size) X(json_array_get)           \
+    X(json_array_append_new) X(json_object) X(json_object_size) X(json_object_get) X(json_object_set_new)   \
+    X(json_object_iter) X(json_object_iter_next) X(json_object_iter_key) X(json_object_iter_value)
+// clang-format on
 DECLARE_LIBRARY(jansson, JANSSON_FUNCTIONS)
 
 typedef json_t Json;

@@ -17,13 +17,13 @@
 #define IDLE_SECONDS 60U
 #define TOKEN_BYTES 16
 
-#define HTTPD_FUNCTIONS(X)                                                                \
-    X(MHD_start_daemon)                                                                   \
-    X(MHD_stop_daemon)                                                                    \
-    X(MHD_run) X(MHD_get_timeout) X(MHD_get_daemon_info) X(MHD_get_connection_info)       \
-        X(MHD_lookup_connection_value) X(MHD_suspend_connection) X(MHD_resume_connection) \
-            X(MHD_create_response_from_buffer) X(MHD_create_response_from_callback)       \
-                X(MHD_add_response_header) X(MHD_queue_response) X(MHD_destroy_response)
+// clang-format off
+#define HTTPD_FUNCTIONS(X)                                                                                  \
+    X(MHD_start_daemon) X(MHD_stop_daemon) X(MHD_run) X(MHD_get_timeout) X(MHD_get_daemon_info)             \
+    X(MHD_get_connection_info) X(MHD_lookup_connection_value) X(MHD_suspend_connection)                     \
+    X(MHD_resume_connection) X(MHD_create_response_from_buffer) X(MHD_create_response_from_callback)        \
+    X(MHD_add_response_header) X(MHD_queue_response) X(MHD_destroy_response)
+// clang-format on
 DECLARE_LIBRARY(httpd, HTTPD_FUNCTIONS)
 DEFINE_LIBRARY(httpd, "libmicrohttpd.so.12", HTTPD_FUNCTIONS)
 
