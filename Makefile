@@ -48,7 +48,7 @@ neon:
 	@tools/install-packages tools/packages/ci/*.txt
 	@mkdir -p $(BUILD)
 	aarch64-linux-gnu-gcc -std=c17 -O2 -Wall -Wextra -Werror -D_GNU_SOURCE -static -Isrc -o $(BUILD)/scan_test_arm \
-	    tests/unit/scan_test.c src/format/scan*.c src/base/machine.c src/base/error.c
+	    tests/unit/scan_test.c src/format/scan*.c src/base/machine.c src/base/error.c src/base/str.c
 	qemu-aarch64 $(BUILD)/scan_test_arm neon
 
 bench:

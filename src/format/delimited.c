@@ -116,7 +116,7 @@ static size_t split_fast(Splitter *splitter, size_t *from) {
                  splitter->ends.items + origin + 1,
                  splitter->lines};
     ScanResult found = scanner_for(machine_simd())->scan(&scan);
-    splitter->needs_cleaning |= found.has_quotes || found.has_edge_spaces;
+    splitter->needs_cleaning |= found.needs_cleaning;
     splitter->records->is_ascii &= !found.has_high_bytes;
     if (!found.line_count) return found.regular_until;
     splitter->ends.count += scan.lines[found.line_count - 1] + 1;

@@ -167,7 +167,7 @@ static bool try_copying(const DelimitedWriter *writer, const Batch *batch, Buffe
     Census census = scanner_for(machine_simd())
                         ->census(str_skip(buffer_text(out), start), writer->style.delimiter.ptr[0]);
     size_t expected = batch->row_count * (writer->columns.count - 1 + writer->style.newline.len);
-    if (census.separator_count == expected && !census.has_quotes && !census.has_edge_spaces) return true;
+    if (census.separator_count == expected && !census.needs_cleaning) return true;
     out->len = start;
     return false;
 }

@@ -21,15 +21,13 @@ typedef struct {
     /* `to`, or where quoting first is not plain: a quote inside a field, or text after a closing one. What
      * was found before this offset is right; the rest is for the plain splitter. */
     size_t regular_until;
-    bool has_quotes;
-    bool has_edge_spaces; /* some field starts or ends with a space */
+    bool needs_cleaning; /* there is a quote, or some field starts or ends with a space */
     bool has_high_bytes;
 } ScanResult;
 
 typedef struct {
     size_t separator_count; /* delimiters, CRs and LFs */
-    size_t line_count;      /* CRLF counts once */
-    bool has_quotes, has_edge_spaces;
+    bool needs_cleaning;    /* as for a scan */
 } Census;
 
 typedef struct {
@@ -38,11 +36,13 @@ typedef struct {
     Census (*census)(Str text, char delimiter);
     /* Gives the offset of each CR and LF, and returns their count. `ends` needs room for one more. */
     size_t (*find_line_ends)(Str text, uint32_t *ends, bool *has_high_bytes);
+    /* CRLF counts once. */
+    size_t (*count_lines)(Str text);
 } Scanner;
 
 /* The instruction set must be one that the machine supports. */
 const Scanner *scanner_for(Simd simd);
 
 static inline size_t scan_count_lines(Str text) {
-    return scanner_for(machine_simd())->census(text, '\n').line_count;
+    return scanner_for(machine_simd())->count_lines(text);
 }

@@ -1,28 +1,43 @@
 /* The scanner's primitives for AVX2. */
+#include "base/bit_places.h"
 #include "base/simd_variants.h"
-#include "format/scan_bits.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
 #define TARGET TARGET_AVX2
 
+/* A byte's flag is its top bit. */
 typedef struct {
     __m256i low, high;
-} Block;
+} Marks;
 
-static TARGET ALWAYS_INLINE Block block_load(const char *bytes) {
-    return (Block){_mm256_loadu_si256((const void *)bytes), _mm256_loadu_si256((const void *)(bytes + 32))};
+static TARGET ALWAYS_INLINE Marks marks_high(const char *bytes) {
+    return (Marks){_mm256_loadu_si256((const void *)bytes), _mm256_loadu_si256((const void *)(bytes + 32))};
 }
 
-static TARGET ALWAYS_INLINE uint64_t block_high(Block block) {
-    return (uint32_t)_mm256_movemask_epi8(block.low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(block.high)
-                                                           << 32;
+static TARGET ALWAYS_INLINE Marks marks_equal(const char *bytes, char byte) {
+    const Marks block = marks_high(bytes);
+    const __m256i wanted = _mm256_set1_epi8(byte);
+    return (Marks){_mm256_cmpeq_epi8(block.low, wanted), _mm256_cmpeq_epi8(block.high, wanted)};
 }
 
-static TARGET ALWAYS_INLINE uint64_t block_equal(Block block, char byte) {
-    __m256i wanted = _mm256_set1_epi8(byte);
-    return block_high((Block){_mm256_cmpeq_epi8(block.low, wanted), _mm256_cmpeq_epi8(block.high, wanted)});
+static TARGET ALWAYS_INLINE Marks marks_or(Marks a, Marks b) {
+    return (Marks){a.low | b.low, a.high | b.high};
+}
+
+static TARGET ALWAYS_INLINE Marks marks_and(Marks a, Marks b) {
+    return (Marks){a.low & b.low, a.high & b.high};
+}
+
+static TARGET ALWAYS_INLINE uint64_t marks_bits(Marks marks) {
+    const uint64_t low = (uint32_t)_mm256_movemask_epi8(marks.low),
+                   high = (uint32_t)_mm256_movemask_epi8(marks.high);
+    return low | high << 32;
+}
+
+static TARGET ALWAYS_INLINE bool marks_any(Marks marks) {
+    return _mm256_movemask_epi8(marks.low | marks.high) != 0;
 }
 
 static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
@@ -30,9 +45,20 @@ static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
         _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0));
 }
 
-#define write_offsets write_offsets_by_counting
+/* A table gives the offsets for each byte of the mask, so no branch depends on how many there are. */
+static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, uint64_t mask, uint32_t base) {
+    __m256i bases = _mm256_set1_epi32((int)base);
+#pragma GCC unroll 8
+    for (int i = 0; i < 64; i += 8) {
+        const uint8_t byte = (uint8_t)(mask >> i);
+        const __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&bit_places[byte]));
+        _mm256_storeu_si256((void *)to, _mm256_add_epi32(bases, places));
+        bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+        to += __builtin_popcount(byte);
+    }
+}
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_avx2 = {scan_fields, take_census, find_line_ends};
+const Scanner scanner_avx2 = SCANNER;
 #endif

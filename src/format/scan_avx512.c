@@ -1,25 +1,21 @@
 /* The scanner's primitives for AVX-512 with VBMI2, whose byte compression turns a mask into offsets at once.
  */
-#include "base/compiler.h"
 #include "base/simd_variants.h"
+#include "format/scan_bits.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
 
 #define TARGET TARGET_AVX512
 
-typedef __m512i Block;
+MARKS_AS_BITS
 
-static TARGET ALWAYS_INLINE Block block_load(const char *bytes) {
-    return _mm512_loadu_si512(bytes);
+static TARGET ALWAYS_INLINE Marks marks_equal(const char *bytes, char byte) {
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(bytes), _mm512_set1_epi8(byte));
 }
 
-static TARGET ALWAYS_INLINE uint64_t block_high(Block block) {
-    return _mm512_movepi8_mask(block);
-}
-
-static TARGET ALWAYS_INLINE uint64_t block_equal(Block block, char byte) {
-    return _mm512_cmpeq_epi8_mask(block, _mm512_set1_epi8(byte));
+static TARGET ALWAYS_INLINE Marks marks_high(const char *bytes) {
+    return _mm512_movepi8_mask(_mm512_loadu_si512(bytes));
 }
 
 static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
@@ -43,5 +39,5 @@ static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, uint64_t mask, uint
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_avx512 = {scan_fields, take_census, find_line_ends};
+const Scanner scanner_avx512 = SCANNER;
 #endif

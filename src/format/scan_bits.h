@@ -8,6 +8,22 @@ static ALWAYS_INLINE uint64_t prefix_xor_by_shifts(uint64_t bits) {
     return bits;
 }
 
+/* For the instruction sets whose comparisons give a mask at once. */
+#define MARKS_AS_BITS                                        \
+    typedef uint64_t Marks;                                  \
+    static ALWAYS_INLINE Marks marks_or(Marks a, Marks b) {  \
+        return a | b;                                        \
+    }                                                        \
+    static ALWAYS_INLINE Marks marks_and(Marks a, Marks b) { \
+        return a & b;                                        \
+    }                                                        \
+    static ALWAYS_INLINE uint64_t marks_bits(Marks marks) {  \
+        return marks;                                        \
+    }                                                        \
+    static ALWAYS_INLINE bool marks_any(Marks marks) {       \
+        return marks != 0;                                   \
+    }
+
 /* Writes eight offsets at a time, whether or not there are that many, which spares a branch for each. */
 static ALWAYS_INLINE void write_offsets_by_counting(uint32_t *to, uint64_t bits, uint32_t base) {
     do {

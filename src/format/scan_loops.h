@@ -1,9 +1,12 @@
 /* The scanner's loops, written once. A file for an instruction set defines these, then includes this one:
  *
  *   TARGET                        the attribute that enables its instructions
- *   Block, block_load(bytes)      64 bytes
- *   block_equal(block, byte)      a mask with bit i set if byte i is that byte
- *   block_high(block)             the same, for bytes of 0x80 and above
+ *   Marks                         a flag for each of 64 bytes, in the form that is cheapest to combine
+ *   marks_equal(bytes, byte)      marks those that are that byte
+ *   marks_high(bytes)             marks those of 0x80 and above
+ *   marks_or(a, b), marks_and(a, b)
+ *   marks_bits(marks)             a mask with bit i set if byte i is marked
+ *   marks_any(marks)
  *   prefix_xor(mask)              bit i is the parity of bits 0 to i
  *   write_offsets(to, mask, base) base + i for each set bit i; may write 16 entries too many
  *
@@ -12,6 +15,8 @@
 #pragma once
 
 #include "format/scan.h"
+
+#define BLOCK_BYTES 64
 
 static ALWAYS_INLINE uint64_t bits_below(size_t count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
@@ -22,26 +27,53 @@ static ALWAYS_INLINE uint64_t following(uint64_t mask, uint64_t earlier) {
     return mask << 1 | earlier >> 63;
 }
 
-static TARGET ScanResult scan_fields(const Scan *scan) {
-    const char *text = scan->text, delimiter = scan->delimiter;
-    const uint64_t quoting = scan->has_quoting ? UINT64_MAX : 0;
-    uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
-    uint64_t earlier_ends = UINT64_MAX, earlier_spaces = 0, earlier_inside = 0, earlier_closing = 0;
-    uint64_t any_quotes = 0, any_edges = 0, any_high = 0;
-    size_t to = scan->to;
+typedef struct {
+    char bytes[1 + BLOCK_BYTES + 1];
+} Spare;
 
-    for (size_t at = scan->from; at < to; at += 64) {
-        Block block = block_load(text + at);
-        uint64_t line_ends = block_equal(block, '\n') | block_equal(block, '\r');
-        uint64_t field_ends = line_ends | block_equal(block, delimiter);
-        uint64_t quotes = block_equal(block, '"') & quoting, spaces = block_equal(block, ' '),
-                 high = block_high(block);
-        if (UNLIKELY(to - at < 64)) {
-            uint64_t valid = bits_below(to - at);
-            field_ends &= valid, quotes &= valid, spaces &= valid, high &= valid;
-        }
-        any_quotes |= quotes;
-        if (any_quotes) {
+/* A block, and a byte on either side of it. At the ends of the text it is a copy, in which what lies outside
+ * is `filler`. */
+static ALWAYS_INLINE const char *block_at(Str text, size_t at, char filler, Spare *spare) {
+    if (LIKELY(at && text.len - at > BLOCK_BYTES)) return text.ptr + at;
+    const size_t before = at > 0;
+    memset(spare->bytes, filler, sizeof spare->bytes);
+    memcpy(spare->bytes + 1 - before, text.ptr + at - before, before + MIN(text.len - at, BLOCK_BYTES + 1));
+    return spare->bytes + 1;
+}
+
+/* A byte that is nothing to the scanner. */
+static ALWAYS_INLINE char filler_beside(char delimiter) {
+    return delimiter == 'x' ? 'y' : 'x';
+}
+
+static TARGET ALWAYS_INLINE Marks mark_line_ends(const char *block) {
+    return marks_or(marks_equal(block, '\n'), marks_equal(block, '\r'));
+}
+
+static TARGET ALWAYS_INLINE Marks mark_beside_spaces(const char *block, Marks separators) {
+    return marks_and(separators, marks_or(marks_equal(block - 1, ' '), marks_equal(block + 1, ' ')));
+}
+
+static TARGET ScanResult scan_fields(const Scan *scan) {
+    const size_t from = scan->from;
+    Str text = {scan->text + from, scan->to - from};
+    const char delimiter = scan->delimiter, filler = filler_beside(delimiter);
+    const bool has_quoting = scan->has_quoting;
+    uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
+    uint64_t earlier_ends = UINT64_MAX, earlier_inside = 0, earlier_closing = 0;
+    Marks edges = marks_high(str_padding), high = edges;
+    bool has_quotes = false;
+    Spare spare;
+
+    for (size_t at = 0; at < text.len; at += BLOCK_BYTES) {
+        const char *block = block_at(text, at, filler, &spare);
+        const Marks breaks = mark_line_ends(block),
+                    separators = marks_or(breaks, marks_equal(block, delimiter)),
+                    quote_marks = marks_equal(block, '"');
+        uint64_t line_ends = marks_bits(breaks), field_ends = marks_bits(separators);
+        high = marks_or(high, marks_high(block));
+        if (has_quotes || UNLIKELY(marks_any(quote_marks) && has_quoting)) {
+            const uint64_t quotes = marks_bits(quote_marks);
             uint64_t inside = prefix_xor(quotes) ^ -(earlier_inside >> 63), closing = quotes & ~inside;
             field_ends &= ~inside;
             uint64_t irregular =
@@ -49,18 +81,17 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
                 (following(closing, earlier_closing) & ~(field_ends | quotes));
             if (UNLIKELY(irregular)) {
                 size_t first = (size_t)__builtin_ctzll(irregular);
-                to = MIN(to, at + first);
+                text.len = MIN(text.len, at + first);
                 field_ends &= bits_below(first);
             }
-            earlier_inside = inside, earlier_closing = closing;
+            line_ends &= field_ends;
+            earlier_inside = inside, earlier_closing = closing, has_quotes = true;
+        } else {
+            edges = marks_or(edges, mark_beside_spaces(block, separators));
         }
-        any_edges |=
-            (spaces & following(field_ends, earlier_ends)) | (field_ends & following(spaces, earlier_spaces));
-        any_high |= high;
-        earlier_ends = field_ends, earlier_spaces = spaces;
+        earlier_ends = field_ends;
 
-        write_offsets(ends + end_count, field_ends, (uint32_t)at);
-        line_ends &= field_ends;
+        write_offsets(ends + end_count, field_ends, (uint32_t)(from + at));
         do { /* two at a time, since most blocks hold no more than one CRLF */
 #pragma GCC unroll 2
             for (int i = 0; i < 2; i++) {
@@ -72,44 +103,57 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
         } while (line_ends);
         end_count += (uint32_t)__builtin_popcountll(field_ends);
     }
-    return (ScanResult){(size_t)(lines - scan->lines), to, any_quotes != 0, any_edges != 0, any_high != 0};
+    return (ScanResult){(size_t)(lines - scan->lines), from + text.len,
+                        has_quotes || marks_any(edges) || (text.len && text.ptr[0] == ' '), marks_any(high)};
 }
 
 static TARGET size_t find_line_ends(Str text, uint32_t *ends, bool *has_high_bytes) {
-    uint64_t any_high = 0;
+    Marks high = marks_high(str_padding);
     size_t count = 0;
-    for (size_t at = 0; at < text.len; at += 64) {
-        Block block = block_load(text.ptr + at);
-        uint64_t line_ends = block_equal(block, '\n') | block_equal(block, '\r'), high = block_high(block);
-        if (UNLIKELY(text.len - at < 64))
-            line_ends &= bits_below(text.len - at), high &= bits_below(text.len - at);
-        any_high |= high;
+    Spare spare;
+    for (size_t at = 0; at < text.len; at += BLOCK_BYTES) {
+        const char *block = block_at(text, at, 0, &spare);
+        uint64_t line_ends = marks_bits(mark_line_ends(block));
+        high = marks_or(high, marks_high(block));
         do { /* the first is written whether or not there is one, which spares most blocks a branch */
             ends[count] = (uint32_t)at + (uint32_t)__builtin_ctzll(line_ends | (uint64_t)1 << 63);
             count += line_ends != 0;
             line_ends &= line_ends - 1;
         } while (line_ends);
     }
-    *has_high_bytes = any_high != 0;
+    *has_high_bytes = marks_any(high);
+    return count;
+}
+
+static TARGET size_t count_lines(Str text) {
+    size_t count = 0;
+    uint64_t earlier_returns = 0;
+    Spare spare;
+    for (size_t at = 0; at < text.len; at += BLOCK_BYTES) {
+        const char *block = block_at(text, at, 0, &spare);
+        const uint64_t returns = marks_bits(marks_equal(block, '\r')),
+                       feeds = marks_bits(marks_equal(block, '\n'));
+        count += (size_t)__builtin_popcountll(returns | (feeds & ~following(returns, earlier_returns)));
+        earlier_returns = returns;
+    }
     return count;
 }
 
 static TARGET Census take_census(Str text, char delimiter) {
-    uint64_t earlier_separators = UINT64_MAX, earlier_spaces = 0, earlier_returns = 0, any_quotes = 0,
-             any_edges = 0;
-    size_t separator_count = 0, line_count = 0;
-    for (size_t at = 0; at < text.len; at += 64) {
-        Block block = block_load(text.ptr + at);
-        uint64_t valid = bits_below(text.len - at);
-        uint64_t returns = block_equal(block, '\r') & valid, feeds = block_equal(block, '\n') & valid;
-        uint64_t separators = returns | feeds | (block_equal(block, delimiter) & valid);
-        uint64_t spaces = block_equal(block, ' ') & valid & ~separators;
-        separator_count += (size_t)__builtin_popcountll(separators);
-        line_count += (size_t)__builtin_popcountll(returns | (feeds & ~following(returns, earlier_returns)));
-        any_quotes |= block_equal(block, '"') & valid;
-        any_edges |= (spaces & following(separators, earlier_separators)) |
-                     (separators & following(spaces, earlier_spaces));
-        earlier_separators = separators, earlier_spaces = spaces, earlier_returns = returns;
+    const char filler = filler_beside(delimiter);
+    Marks edges = marks_high(str_padding), quotes = edges;
+    size_t count = 0;
+    Spare spare;
+    for (size_t at = 0; at < text.len; at += BLOCK_BYTES) {
+        const char *block = block_at(text, at, filler, &spare);
+        const Marks separators = marks_or(mark_line_ends(block), marks_equal(block, delimiter));
+        count += (size_t)__builtin_popcountll(marks_bits(separators));
+        quotes = marks_or(quotes, marks_equal(block, '"'));
+        edges = marks_or(edges, mark_beside_spaces(block, separators));
     }
-    return (Census){separator_count, line_count, any_quotes != 0, any_edges != 0};
+    const bool has_edge_spaces = delimiter != ' ' && (marks_any(edges) || (text.len && text.ptr[0] == ' '));
+    return (Census){count, has_edge_spaces || marks_any(quotes)};
 }
+
+#define SCANNER \
+    { scan_fields, take_census, find_line_ends, count_lines }

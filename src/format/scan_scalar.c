@@ -3,21 +3,17 @@
 
 #define TARGET
 
-typedef const char *Block;
+MARKS_AS_BITS
 
-static ALWAYS_INLINE Block block_load(const char *bytes) {
-    return bytes;
-}
-
-static ALWAYS_INLINE uint64_t block_equal(Block block, char byte) {
+static ALWAYS_INLINE Marks marks_equal(const char *bytes, char byte) {
     uint64_t mask = 0;
-    for (int i = 0; i < 64; i++) mask |= (uint64_t)(block[i] == byte) << i;
+    for (int i = 0; i < 64; i++) mask |= (uint64_t)(bytes[i] == byte) << i;
     return mask;
 }
 
-static ALWAYS_INLINE uint64_t block_high(Block block) {
+static ALWAYS_INLINE Marks marks_high(const char *bytes) {
     uint64_t mask = 0;
-    for (int i = 0; i < 64; i++) mask |= (uint64_t)((unsigned char)block[i] >> 7) << i;
+    for (int i = 0; i < 64; i++) mask |= (uint64_t)((unsigned char)bytes[i] >> 7) << i;
     return mask;
 }
 
@@ -26,4 +22,4 @@ static ALWAYS_INLINE uint64_t block_high(Block block) {
 
 #include "format/scan_loops.h"
 
-const Scanner scanner_scalar = {scan_fields, take_census, find_line_ends};
+const Scanner scanner_scalar = SCANNER;

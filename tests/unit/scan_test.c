@@ -22,9 +22,9 @@ static void scan_by_model(const Scan *scan, Found *found) {
             found->result.regular_until = at;
             return;
         }
-        found->result.has_quotes |= is_quote;
+        found->result.needs_cleaning |= is_quote;
         found->result.has_high_bytes |= (c & 0x80) != 0;
-        found->result.has_edge_spaces |=
+        found->result.needs_cleaning |=
             state == STARTING ? c == ' ' : state == PLAIN && separates && scan->text[at - 1] == ' ';
         if (is_quote)
             state = state == QUOTED ? CLOSED : QUOTED;
@@ -48,28 +48,25 @@ static void check_scan(const Scanner *scanner, Scan scan, int round) {
     size_t end_count = got.line_count ? found.lines[got.line_count - 1] : 0;
     CHECK(memcmp(found.ends, expected.ends, end_count * sizeof(uint32_t)) == 0, "round %d", round);
     /* Past an irregular quote the flags may be set needlessly, but never be missing. */
-    int extra = (got.has_quotes > wanted.has_quotes) + (got.has_edge_spaces > wanted.has_edge_spaces) +
-                (got.has_high_bytes > wanted.has_high_bytes);
-    CHECK(got.has_quotes >= wanted.has_quotes && got.has_edge_spaces >= wanted.has_edge_spaces &&
-              got.has_high_bytes >= wanted.has_high_bytes,
+    int extra = (got.needs_cleaning > wanted.needs_cleaning) + (got.has_high_bytes > wanted.has_high_bytes);
+    CHECK(got.needs_cleaning >= wanted.needs_cleaning && got.has_high_bytes >= wanted.has_high_bytes,
           "round %d", round);
     CHECK(!extra || got.regular_until < scan.to, "round %d", round);
 }
 
 static void check_census(const Scanner *scanner, Str text, int round) {
     Census wanted = {0}, got = scanner->census(text, ',');
+    size_t line_count = 0;
     for (size_t at = 0; at < text.len; at++) {
         char c = text.ptr[at], before = at ? text.ptr[at - 1] : ',';
         wanted.separator_count += is_one_of(c, ",\r\n");
-        wanted.line_count += c == '\r' || (c == '\n' && before != '\r');
-        wanted.has_quotes |= c == '"';
-        wanted.has_edge_spaces |=
-            (c == ' ' && is_one_of(before, ",\r\n")) || (before == ' ' && is_one_of(c, ",\r\n"));
+        line_count += c == '\r' || (c == '\n' && before != '\r');
+        wanted.needs_cleaning |=
+            c == '"' || (c == ' ' && is_one_of(before, ",\r\n")) || (before == ' ' && is_one_of(c, ",\r\n"));
     }
-    CHECK(got.separator_count == wanted.separator_count && got.line_count == wanted.line_count, "round %d",
-          round);
-    CHECK(got.has_quotes == wanted.has_quotes && got.has_edge_spaces == wanted.has_edge_spaces, "round %d",
-          round);
+    CHECK(got.separator_count == wanted.separator_count && got.needs_cleaning == wanted.needs_cleaning,
+          "round %d", round);
+    CHECK(scanner->count_lines(text) == line_count, "round %d", round);
 }
 
 static size_t make_text(char *text) {
