@@ -1,12 +1,12 @@
 #include "store/detection.h"
 
-#include "base/simd_variants.h"
 #include "store/typed_text.h"
 #include "value/number_print.h"
+#include "value/short_numbers.h"
 
 /* Keeps every style apart from STYLE_UNKNOWN and STYLE_NULL. */
 #define MOST_DECIMALS 29
-#define CELLS_TOGETHER 64
+#define CELLS_TOGETHER 256
 
 /* Only a mark before exactly three digits could be grouping instead. */
 static bool is_decimal_mark(char found, size_t decimals, Str cell, DecimalMark mark) {
@@ -57,46 +57,24 @@ static bool read_any_cell(Str cell, DecimalMark mark, int64_t *units, uint32_t *
     return true;
 }
 
-/* 1 if the word's lowest byte is c, in a form that becomes vector code. */
-static ALWAYS_INLINE uint64_t starts_with(uint64_t word, char c) {
-    return (((word & 0xFF) ^ (uint64_t)c) - 1) >> 63;
-}
-
-/* Reads those of CELLS_TOGETHER cells that are short and whose style is just their scale, and gives the
- * others STYLE_NULL. Returns a bit for each scale found, and the top bit if there are others. */
-SIMD_VARIANTS(uint64_t, read_short_cells,
-              (const Str *cells, int64_t *restrict units, uint32_t *restrict styles),
-              (cells, units, styles)) {
-    uint64_t words[CELLS_TOGETHER], lengths[CELLS_TOGETHER], found = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < CELLS_TOGETHER; i++) words[i] = load64(cells[i].ptr), lengths[i] = cells[i].len;
-    for (size_t i = 0; i < CELLS_TOGETHER; i++) {
-        const uint64_t negative = starts_with(words[i], '-'), word = words[i] >> 8 * negative,
-                       len = lengths[i] - negative;
-        uint64_t size, scale, faults = number_read_word(word, len, &size, &scale);
-        faults |= starts_with(word, '.') | starts_with(word >> (8 * (len - 1) & 63), '.') |
-                  (negative & (size - 1) >> 63);
-        faults |= starts_with(word, '0') & ~starts_with(word >> 8, '.') & (1 - len) >> 63;
-        const uint64_t has_faults = (faults | -faults) >> 63;
-        units[i] = (int64_t)((size ^ -negative) + negative);
-        styles[i] = (uint32_t)((scale | -has_faults) & STYLE_NULL);
-        found |= (has_faults ^ 1) << (scale & 63) | has_faults << 63;
-    }
-    return found;
-}
-
 bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint32_t *styles,
                    Evidence *evidence) {
+    Number numbers[CELLS_TOGETHER];
     for (size_t first = 0; first < count; first += CELLS_TOGETHER) {
-        const bool is_together = count - first >= CELLS_TOGETHER && mark < MARK_COMMA;
-        const uint64_t found =
-            is_together ? read_short_cells(cells + first, units + first, styles + first) : 0;
-        evidence->point_scales |= (uint32_t)found;
-        if (is_together && !(found >> 63)) continue;
-        for (size_t i = first; i < MIN(first + CELLS_TOGETHER, count); i++)
-            if ((!is_together || styles[i] == STYLE_NULL) &&
-                !read_any_cell(cells[i], mark, &units[i], &styles[i], evidence))
+        const size_t block = MIN(count - first, CELLS_TOGETHER);
+        const int64_t most_scale = mark < MARK_COMMA ? MOST_DECIMALS : 0;
+        uint32_t scales = 0;
+        short_numbers_read(cells + first, block, SHORT_CANONICAL, numbers);
+        for (size_t i = first; i < first + block; i++) {
+            const Number number = numbers[i - first];
+            if (LIKELY((uint64_t)number.scale <= (uint64_t)most_scale)) {
+                units[i] = number.units;
+                scales |= 1U << (styles[i] = (uint32_t)number.scale);
+            } else if (!read_any_cell(cells[i], mark, &units[i], &styles[i], evidence)) {
                 return false;
+            }
+        }
+        evidence->point_scales |= scales;
     }
     return true;
 }

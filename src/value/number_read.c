@@ -1,11 +1,11 @@
 #include "value/number_read.h"
 
-#include "base/simd_variants.h"
+#include "value/short_numbers.h"
 
 #include <math.h>
 
 #define LARGEST_EXPONENT 9999
-#define CELLS_AT_ONCE 64
+#define CELLS_AT_ONCE 256
 
 DecimalMark decimal_mark_join(DecimalMark a, DecimalMark b) {
     if (a == b) return a;
@@ -234,34 +234,13 @@ Reading number_read_slowly(Str text, Notation *notation, Number *value) {
     return reading;
 }
 
-/* Reads CELLS_AT_ONCE cells. Returns false if any must be read again, and gives those SCALE_DOUBLE. */
-SIMD_VARIANTS(bool, read_short_cells, (const Str *cells, bool accepts_point, Number *restrict numbers),
-              (cells, accepts_point, numbers)) {
-    uint64_t words[CELLS_AT_ONCE], lengths[CELLS_AT_ONCE], any_faults = 0;
-    const uint64_t refused_scales = accepts_point ? 0 : UINT64_MAX;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < CELLS_AT_ONCE; i++) words[i] = load64(cells[i].ptr), lengths[i] = cells[i].len;
-    for (size_t i = 0; i < CELLS_AT_ONCE; i++) {
-        const uint64_t negative = (((words[i] & 0xFF) ^ '-') - 1) >> 63, is_empty = (lengths[i] - 1) >> 63;
-        uint64_t units, scale,
-            faults = number_read_word(words[i] >> 8 * negative, lengths[i] - negative, &units, &scale);
-        faults |= scale & refused_scales;
-        const uint64_t has_faults = (faults | -faults) >> 63;
-        any_faults |= has_faults & ~is_empty;
-        numbers[i].units = (int64_t)(((units ^ -negative) + negative) & (has_faults - 1));
-        _Static_assert(SCALE_DOUBLE == -1 && SCALE_BLANK == -2, "these are made from the flags");
-        numbers[i].scale = (int64_t)((scale | -has_faults) - is_empty);
-    }
-    return !any_faults;
-}
-
 size_t number_read_all(const Str *cells, size_t count, Notation *notation, Number *numbers, Reading *reason) {
     for (size_t first = 0; first < count; first += CELLS_AT_ONCE) {
-        const bool is_full = count - first >= CELLS_AT_ONCE;
-        if (is_full && read_short_cells(cells + first, notation_accepts_point(notation), numbers + first))
-            continue;
-        for (size_t i = first; i < MIN(first + CELLS_AT_ONCE, count); i++) {
-            if (is_full && numbers[i].scale != SCALE_DOUBLE) continue;
+        const size_t block = MIN(count - first, CELLS_AT_ONCE);
+        const ShortForm form = notation_accepts_point(notation) ? SHORT_DECIMAL : SHORT_WHOLE;
+        if (short_numbers_read(cells + first, block, form, numbers + first)) continue;
+        for (size_t i = first; i < first + block; i++) {
+            if (numbers[i].scale != SCALE_DOUBLE) continue;
             *reason = number_read(cells[i], notation, &numbers[i]);
             if (*reason > READ_BLANK) return i;
         }

@@ -43,7 +43,7 @@ Reading number_read_wide(Str text, Notation *notation, Wide *value);
 COLD void number_read_explain(Reading reading, Str text, const char *column, Error *err);
 
 /* Reads the first `len` bytes of a word as digits with at most one point. Returns 0 if that is what they are,
- * and there are one to eight. It has no branch, so a loop over it can be vectorised. */
+ * and there are one to eight.  It has no branch. */
 static ALWAYS_INLINE uint64_t number_read_word(uint64_t word, uint64_t len, uint64_t *units,
                                                uint64_t *scale) {
     const uint64_t ones = 0x0101010101010101U;

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "value/number_print.h"
 #include "value/number_read.h"
+#include "value/short_numbers.h"
 
 #include <math.h>
 
@@ -18,6 +19,36 @@ static void check_short_reading(void) {
         CHECK(is_number && wide_compare(wide_of_number(number), expected) == 0, "%.*s", STR_SHOWN(cell));
     else
         CHECK(!is_number || cell.len > 8 || memchr(cell.ptr, ' ', cell.len), "%.*s", STR_SHOWN(cell));
+}
+
+static bool is_canonical(Str cell, Number number) {
+    char text[32];
+    snprintf(text, sizeof text, "%.*f", (int)number.scale, number_to_double(number));
+    return str_equal(cell, str_of(text));
+}
+
+static void check_short_forms(void) {
+    static char texts[7][16 + PADDING];
+    Str cells[COUNT_OF(texts)];
+    Number numbers[COUNT_OF(texts)], expected;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (size_t at = 0; at < 16; at++)
+            texts[i][at] = "0001234567899.-,/: \xAE"[random_below(random_below(8) ? 15 : 20)];
+        cells[i] = (Str){texts[i], random_below(11)};
+    }
+    const ShortForm form = (ShortForm)random_below(3);
+    bool are_read = true, claimed = short_numbers_read(cells, COUNT_OF(cells), form, numbers);
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        const bool fits = number_read_short(cells[i], &expected) &&
+                          (form != SHORT_WHOLE || !expected.scale) &&
+                          (form != SHORT_CANONICAL || is_canonical(cells[i], expected));
+        if (!fits || (cells[i].len > 8 && !number_is_exact(numbers[i])))
+            expected = (Number){.scale = cells[i].len ? SCALE_DOUBLE : SCALE_BLANK};
+        CHECK(numbers[i].units == expected.units && numbers[i].scale == expected.scale, "%.*s",
+              STR_SHOWN(cells[i]));
+        are_read &= numbers[i].scale != SCALE_DOUBLE;
+    }
+    CHECK(claimed == are_read, "form %d", form);
 }
 
 static void check_reading_many(void) {
@@ -72,6 +103,7 @@ int main(void) {
     }
     for (int round = 0; round < 200000; round++) {
         check_short_reading();
+        check_short_forms();
         check_printing(&arena);
         check_double_digits();
         arena_reset(&arena);
