@@ -76,6 +76,12 @@ void arena_free(Arena *arena);
         (list).items[(list).count++] = pushed_;                                                    \
     } while (0)
 
+/* Points `item` at each in turn. The list must not grow meanwhile. An empty one's items may be NULL, to which
+ * C17 lets nothing be added. */
+#define FOR_EACH(item, list)                                                                             \
+    for (__typeof__(&*(list).items) item = (list).items, item##_end = item ? item + (list).count : NULL; \
+         item != item##_end; item++)
+
 void *arena_grow_list(Arena *arena, const void *items, size_t *capacity, size_t item_bytes)
     __attribute__((returns_nonnull));
 

@@ -13,13 +13,19 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-/* Keys of up to 32 bytes, which is nearly all of them, take no branch that depends on their length. */
-static ALWAYS_INLINE uint64_t hash_padded(Str text) {
-    if (UNLIKELY(text.len > 32)) return hash_long(text);
+#define HASH_STEP_BYTES ((size_t)16)
+
+/* For text of up to `bound` bytes, which is one or two steps. The bound does not change the result, and no
+ * branch depends on the length. */
+static ALWAYS_INLINE uint64_t hash_short(Str text, size_t bound) {
     const unsigned char *keep = hash_window + 32 - text.len;
-    uint64_t front = hash_mix((load64(text.ptr) & load64(keep)) ^ 0xF8B3D5A7C1E98F6BU,
-                              (load64(text.ptr + 8) & load64(keep + 8)) ^ 0xC1FA9E85B7D3F2A9U);
-    uint64_t back = hash_mix((load64(text.ptr + 16) & load64(keep + 16)) ^ 0xFE95C3A98DB1E7C5U,
-                             (load64(text.ptr + 24) & load64(keep + 24)) ^ 0xB5F7C0D9A3E58B97U);
-    return hash_mix(front + back + text.len, 0x9E3779B97F4A7C15U);
+    uint64_t first = load64(text.ptr) & load64(keep), second = load64(text.ptr + 8) & load64(keep + 8);
+    uint64_t hash = hash_mix(first ^ 0xF8B3D5A7C1E98F6BU, second ^ 0xC1FA9E85B7D3F2A9U);
+    first = bound > HASH_STEP_BYTES ? load64(text.ptr + 16) & load64(keep + 16) : 0;
+    second = bound > HASH_STEP_BYTES ? load64(text.ptr + 24) & load64(keep + 24) : 0;
+    return hash_mix(hash + first, second ^ 0x9E3779B97F4A7C15U);
+}
+
+static ALWAYS_INLINE uint64_t hash_padded(Str text) {
+    return LIKELY(text.len <= 2 * HASH_STEP_BYTES) ? hash_short(text, 2 * HASH_STEP_BYTES) : hash_long(text);
 }

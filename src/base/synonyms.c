@@ -61,7 +61,7 @@ Str synonyms_draft(void) {
     if (!unknown.count) return STR_BLANK;
     Buffer text = {0};
     buffer_add(&text, STR("# For -synonyms FILE. Complete or correct each line, and remove its #.\n"));
-    for (const Synonym *each = unknown.items; each < unknown.items + unknown.count; each++)
+    FOR_EACH (each, unknown)
         buffer_printf(&text, "# %s %s =%s%s\n", kind_names[each->kind], each->theirs.ptr,
                       each->ours.len ? " " : "", each->ours.ptr);
     Str draft = arena_copy(&arena, buffer_text(&text));

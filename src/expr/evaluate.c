@@ -102,6 +102,11 @@ static Status evaluate_call(Evaluation *evaluation, const Expr *expr, const Scop
     Operand *operands = ARENA_ARRAY(arena, Operand, expr->args.count);
     for (size_t i = 0; i < expr->args.count; i++)
         TRY(evaluate_operand(evaluation, expr->args.items[i], expr->arg_kinds[i], scope, &operands[i], err));
+    if (expr->args.count && expr->args.items[0]->as_number == expr && operands->form == COLUMN_NUMBERS &&
+        operands->mask && numbers_are_exact(operands->data, scope->count)) {
+        *column = column_of(COLUMN_NUMBERS, operands->data);
+        return OK;
+    }
     Call call = {.expr = expr,
                  .program = evaluation->program,
                  .arena = arena,
@@ -255,6 +260,7 @@ Value value_settle(Value value, Arena *arena) {
 
 static bool settle_numbers(Column *column, size_t count, Arena *arena) {
     const Number *numbers = column->data;
+    if (numbers_are_exact(numbers, count)) return true;
     bool has_doubles = false;
     for (size_t row = 0; row < count; row++) has_doubles |= numbers[row].scale == SCALE_DOUBLE;
     if (!has_doubles) return true;

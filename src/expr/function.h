@@ -176,9 +176,9 @@ static ALWAYS_INLINE void results_store(void *results, ExprType type, size_t row
 static ALWAYS_INLINE Status map_inlined(Call *call, const Operand *operands, size_t count, void *results,
                                         RowKernel *kernel, const char *signature) {
     const ExprType type = (ExprType)signature[0];
-    const size_t width = __builtin_strlen(signature) - 2;
+    const size_t width = __builtin_strlen(signature) - 2, arg_count = call->arg_count;
     Operand in[MOST_INLINED_ARGS];
-    for (size_t i = 0; i < width; i++) in[i] = operands[MIN(i, call->arg_count - 1)];
+    for (size_t i = 0; i < width; i++) in[i] = operands[MIN(i, arg_count - 1)];
     for (size_t row = 0; row < count; row++) {
         Value args[MOST_INLINED_ARGS], result = value_blank_of(type);
         bool is_blank = false;
@@ -188,10 +188,11 @@ static ALWAYS_INLINE Status map_inlined(Call *call, const Operand *operands, siz
             if (kind == 't')
                 args[i] = value_of_text(((const Str *)in[i].data)[row & in[i].mask]);
             else if (kind_spreads_blank(kind))
-                args[i] = value_of_number(((const Number *)in[i].data)[row & in[i].mask]);
+                args[i] = value_of_number(number_at(in[i].data, row & in[i].mask));
             else
                 args[i] = operand_value(&in[i], row);
-            is_blank |= kind_spreads_blank(kind) && i < call->arg_count && number_is_blank(args[i].number);
+            is_blank |=
+                kind_spreads_blank(kind) && UNLIKELY(number_is_blank(args[i].number)) && i < arg_count;
         }
         if (LIKELY(!is_blank) && UNLIKELY(kernel(call, args, &result) != OK)) {
             call->index = row;

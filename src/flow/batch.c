@@ -1,5 +1,8 @@
 #include "flow/batch.h"
 
+#include "base/bit_places.h"
+#include "base/bytes.h"
+
 Batch batch_new(Worker *worker, size_t row_count, size_t column_count) {
     return batch_reshape(&(Batch){.row_count = row_count, .worker = worker}, column_count);
 }
@@ -33,8 +36,20 @@ Batch batch_pick(const Batch *batch, const uint32_t *rows, size_t count) {
 }
 
 size_t flags_to_rows(const uint8_t *flags, size_t count, bool wanted, uint32_t *rows) {
-    size_t found = 0;
-    for (size_t row = 0; row < count; row++) {
+    typedef uint8_t Places __attribute__((vector_size(8)));
+    typedef uint16_t Halves __attribute__((vector_size(16)));
+    typedef uint32_t Rows __attribute__((vector_size(32)));
+    const uint64_t ones = 0x0101010101010101U;
+    size_t found = 0, row = 0;
+    for (; row + 8 <= count; row += 8) {
+        const uint64_t eight = load64(flags + row) ^ (wanted ? 0 : ones);
+        const Places places = (Places)bit_places[eight * 0x0102040810204080U >> 56];
+        const Rows picked =
+            __builtin_convertvector(__builtin_convertvector(places, Halves), Rows) + (uint32_t)row;
+        memcpy(rows + found, &picked, sizeof picked);
+        found += eight * ones >> 56;
+    }
+    for (; row < count; row++) {
         rows[found] = (uint32_t)row;
         found += flags[row] == wanted;
     }

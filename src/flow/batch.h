@@ -30,7 +30,7 @@ Batch batch_pick(const Batch *batch, const uint32_t *rows, size_t count);
 Batch batch_head(const Batch *batch, size_t row_count);
 /* The rows whose flag is `wanted`. */
 Batch batch_keep(const Batch *batch, const uint8_t *flags, bool wanted);
-/* Writes the indexes of the flags that are `wanted`, and returns their count. */
+/* Writes the indexes of the flags that are `wanted`, and returns their count. A flag is 0 or 1. */
 size_t flags_to_rows(const uint8_t *flags, size_t count, bool wanted, uint32_t *rows);
 /* The number, from 1, that a row had in its source, and that source's name. */
 uint64_t batch_source_row(const Batch *batch, size_t row, const char **source_name);

@@ -33,7 +33,10 @@ typedef struct {
     const void *data;
     const uint32_t *picks; /* if not NULL, row r is data[picks[r]]: a selection, or dictionary codes */
     const Str *text;       /* what column_text last returned */
-    uint32_t field;        /* with COLUMN_FIELD */
+    union {
+        uint32_t field;         /* with COLUMN_FIELD */
+        uint32_t dictionary_id; /* if not 0, a code means the same in every batch that has this id */
+    };
     /* If not 0, the picks are dictionary codes below this, so work on the values can be done once for each.
      */
     uint32_t dictionary_size;

@@ -54,6 +54,9 @@ static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, uint64_t mask, uint
         const __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&bit_places[byte]));
         _mm256_storeu_si256((void *)to, _mm256_add_epi32(bases, places));
         bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
+        __asm__(
+            ""
+            : "+x"(bases)); /* or the compiler makes a constant for each step, and runs out of registers */
         to += __builtin_popcount(byte);
     }
 }

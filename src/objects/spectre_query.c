@@ -47,7 +47,7 @@ static Status add_dictionary(const Tag *tag, Node *block, Script *holder, Error 
     bool has_header = true;
     TRY(tag_boolean(tag, "headers", &has_header, err));
     if (has_header) return OK;
-    FOR_EACH_TAG(column, tag->children) {
+    FOR_EACH_TAG (column, tag->children) {
         if (tag_is(column, "column") && column->values.count)
             LIST_PUSH(&task->arena, dictionary.columns, (DictionaryColumn){tag_text(column, 0)});
     }

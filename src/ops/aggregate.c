@@ -71,16 +71,23 @@ static ALWAYS_INLINE Column finish_wide(const Aggregate *self, char *const *grou
     return column_of(COLUMN_TEXT, text);
 }
 
+static __attribute__((noinline)) void add_slowly(Total *total, const Amounts *amounts, size_t row,
+                                                 Arena *arena) {
+    if (number_is_exact(amounts->numbers[row]))
+        total_add(total, amounts->numbers[row], arena);
+    else if (!number_is_blank(amounts->numbers[row]))
+        total_add_wide(total, amounts_wide(amounts, row), arena);
+}
+
 static void update_sum(const Aggregate *self, const GroupedRows *rows) {
     const size_t offset = self->offset, count = rows->batch->row_count;
     const Number *numbers = rows->amounts->numbers;
     char *const *groups = rows->groups;
+    Arena *arena = rows->arena;
     for (size_t row = 0; row < count; row++) {
         Total *total = (void *)(groups[row] + offset);
-        if (LIKELY(number_is_exact(numbers[row])))
-            total_add(total, numbers[row], rows->arena);
-        else if (!number_is_blank(numbers[row]))
-            total_add_wide(total, amounts_wide(rows->amounts, row), rows->arena);
+        if (UNLIKELY(!total_add_quickly(total, number_at(numbers, row))))
+            add_slowly(total, rows->amounts, row, arena);
     }
 }
 

@@ -34,7 +34,7 @@ static void add_distinct(Distinct *set, Str value, Arena *arena) {
     if (2 * set->count * sizeof(uint64_t) >= set->slots.block.len) {
         size_t bytes = MAX(4 * set->slots.block.len, LEAST_SLOT_BYTES);
         set->slots.block = (Str){arena_zeroed(arena, bytes), bytes};
-        FOR_EACH_OFFSET(offset, set) store64(slot_for(set, value_at(set, offset)), offset + 1);
+        FOR_EACH_OFFSET (offset, set) store64(slot_for(set, value_at(set, offset)), offset + 1);
     }
     char *slot = slot_for(set, value);
     if (load64(slot)) return;
@@ -55,7 +55,7 @@ static void update_distinct(const Aggregate *self, const GroupedRows *rows) {
 
 static void merge_distinct(void *state, void *later, Arena *arena) {
     const Distinct *other = later;
-    FOR_EACH_OFFSET(offset, other) add_distinct(state, value_at(other, offset), arena);
+    FOR_EACH_OFFSET (offset, other) add_distinct(state, value_at(other, offset), arena);
 }
 
 static Column finish_distinct(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {

@@ -18,7 +18,7 @@ static size_t source_of(const Part *part, size_t column) {
 
 static void need_column(Flow *self, size_t column) {
     const Concat *concat = (Concat *)self;
-    for (const Part *part = concat->parts.items; part < concat->parts.items + concat->parts.count; part++)
+    FOR_EACH (part, concat->parts)
         if (source_of(part, column) != NOT_FOUND) flow_need(part->flow, source_of(part, column));
 }
 

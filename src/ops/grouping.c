@@ -3,11 +3,6 @@
 #include "base/log.h"
 #include "ops/keys.h"
 
-#define FOR_EACH_ACTIVE(aggregate, grouping)                           \
-    for (const Aggregate *aggregate = (grouping)->active.items,        \
-                         *end_ = aggregate + (grouping)->active.count; \
-         aggregate < end_; aggregate++)
-
 void grouping_bind(Grouping *grouping, const SquashPlan *plan) {
     Flow *flow = &grouping->flow, *input = flow->input;
     grouping->plan = *plan;
@@ -17,8 +12,7 @@ void grouping_bind(Grouping *grouping, const SquashPlan *plan) {
         flow_need(input, plan->dimensions.items[i]);
         flow_pass_column(flow, input, plan->dimensions.items[i], NULL);
     }
-    for (const Aggregate *aggregate = plan->aggregates.items;
-         aggregate < plan->aggregates.items + plan->aggregates.count; aggregate++) {
+    FOR_EACH (aggregate, plan->aggregates) {
         flow_warn_of_clash(flow, aggregate->name);
         size_t place = flow_add_column(flow, aggregate->name, MARK_POINT);
         if (aggregate->class->gives_cells)
@@ -57,7 +51,7 @@ Status grouping_read(const Grouping *grouping, const Batch *batch, const Amounts
 }
 
 void grouping_update(const Grouping *grouping, GroupedRows rows) {
-    FOR_EACH_ACTIVE(aggregate, grouping) {
+    FOR_EACH (aggregate, grouping->active) {
         aggregate->class->update(aggregate, &rows);
         rows.amounts++;
     }
@@ -65,8 +59,8 @@ void grouping_update(const Grouping *grouping, GroupedRows rows) {
 
 char *grouping_merge(const Grouping *grouping, char *a, char *b, Arena *arena) {
     char *first = *group_position(a) < *group_position(b) ? a : b, *later = first == a ? b : a;
-    FOR_EACH_ACTIVE(aggregate, grouping)
-    aggregate->class->merge(aggregate_state(aggregate, first), aggregate_state(aggregate, later), arena);
+    FOR_EACH (aggregate, grouping->active)
+        aggregate->class->merge(aggregate_state(aggregate, first), aggregate_state(aggregate, later), arena);
     return first;
 }
 
@@ -91,9 +85,9 @@ static Status report_disagreement(Grouping *grouping, const Aggregate *aggregate
 static Status report_disagreements(Grouping *grouping, char *const *groups, const Str *keys, size_t count,
                                    Arena *arena, Error *err) {
     bool any_checks = false;
-    FOR_EACH_ACTIVE(aggregate, grouping) any_checks |= aggregate->class->disagrees != NULL;
+    FOR_EACH (aggregate, grouping->active) any_checks |= aggregate->class->disagrees != NULL;
     for (size_t i = 0; any_checks && i < count; i++) {
-        FOR_EACH_ACTIVE(aggregate, grouping) {
+        FOR_EACH (aggregate, grouping->active) {
             Str values[2];
             if (grouping->warning_count == grouping->plan.warn_limit && !grouping->plan.disagreement_advice)
                 return OK;
@@ -118,9 +112,9 @@ Status grouping_emit(Grouping *grouping, Worker *worker, char *const *groups, co
             cells[i * count + row] = key_take_cell(&key, i + 1 == dimension_count);
     }
     for (size_t i = 0; i < dimension_count; i++) batch.columns[i] = column_of(COLUMN_TEXT, cells + i * count);
-    FOR_EACH_ACTIVE(aggregate, grouping)
-    batch.columns[grouping->places.items[aggregate - grouping->active.items]] =
-        aggregate->class->finish(aggregate, groups, count, arena);
+    FOR_EACH (aggregate, grouping->active)
+        batch.columns[grouping->places.items[aggregate - grouping->active.items]] =
+            aggregate->class->finish(aggregate, groups, count, arena);
 
     TRY(turn_enter(&grouping->turn, worker));
     batch.rows_before = grouping->group_count;
@@ -140,8 +134,9 @@ static size_t held_texts(const Aggregate *aggregate, char *group, Str **texts) {
 size_t grouping_saved_bytes(const Grouping *grouping, char *group, Str key) {
     size_t bytes = grouping->group_bytes + sizeof(uint32_t) + key.len;
     Str *texts[MOST_HELD_TEXTS];
-    FOR_EACH_ACTIVE(aggregate, grouping)
-    for (size_t i = 0, count = held_texts(aggregate, group, texts); i < count; i++) bytes += texts[i]->len;
+    FOR_EACH (aggregate, grouping->active)
+        for (size_t i = 0, count = held_texts(aggregate, group, texts); i < count; i++)
+            bytes += texts[i]->len;
     return bytes;
 }
 
@@ -150,9 +145,9 @@ char *grouping_save(const Grouping *grouping, char *group, Str key, char *to) {
     store32(to, (uint32_t)key.len);
     to = mempcpy(to + sizeof(uint32_t), key.ptr, key.len);
     Str *texts[MOST_HELD_TEXTS];
-    FOR_EACH_ACTIVE(aggregate, grouping)
-    for (size_t i = 0, count = held_texts(aggregate, group, texts); i < count; i++)
-        to = mempcpy(to, texts[i]->ptr, texts[i]->len);
+    FOR_EACH (aggregate, grouping->active)
+        for (size_t i = 0, count = held_texts(aggregate, group, texts); i < count; i++)
+            to = mempcpy(to, texts[i]->ptr, texts[i]->len);
     return to;
 }
 
@@ -161,7 +156,7 @@ char *grouping_load(const Grouping *grouping, const char *saved, Str *key, Arena
     *key = (Str){saved + grouping->group_bytes + sizeof(uint32_t), load32(saved + grouping->group_bytes)};
     const char *next = str_end(*key);
     Str *texts[MOST_HELD_TEXTS];
-    FOR_EACH_ACTIVE(aggregate, grouping) {
+    FOR_EACH (aggregate, grouping->active) {
         for (size_t i = 0, count = held_texts(aggregate, group, texts); i < count; i++) {
             texts[i]->ptr = next;
             next += texts[i]->len;

@@ -91,13 +91,14 @@ static bool is_crossed(const JoinPlan *plan, Group group) {
     return group.left_count && group.right_count && plan->pairing == PAIRS_CROSSED;
 }
 
-static uint64_t result_count(const JoinPlan *plan, Group group) {
-    if (is_crossed(plan, group)) return (uint64_t)group.left_count * group.right_count;
+static ALWAYS_INLINE uint64_t result_count(const JoinPlan *plan, Group group) {
     if (plan->pairing >= PAIRS_LEFT)
         return (group.right_count > 0) == (plan->pairing == PAIRS_LEFT) ? group.left_count : 0;
-    size_t paired = MIN(group.left_count, group.right_count);
-    return paired + (plan->keeps_lone_left ? group.left_count - paired : 0) +
-           (plan->keeps_lone_right ? group.right_count - paired : 0);
+    const size_t paired = MIN(group.left_count, group.right_count);
+    const uint64_t lone = plan->keeps_lone_left * (group.left_count - paired) +
+                          plan->keeps_lone_right * (group.right_count - paired);
+    return plan->pairing == PAIRS_CROSSED ? (uint64_t)group.left_count * group.right_count + !paired * lone
+                                          : paired + lone;
 }
 
 static Status pair_group(Pairs *pairs, Group group, Error *err) {
@@ -115,28 +116,46 @@ static Status pair_group(Pairs *pairs, Group group, Error *err) {
     return OK;
 }
 
-static Status join_range(void *context, Worker *worker, size_t range, Error *err) {
+/* A sorted range. */
+typedef struct {
+    RecordGroups keys;
+    const char **rows;
+    uint32_t *lefts_before; /* each row, and the end */
+} Range;
+
+static inline Group group_of(const Range *range, size_t key) {
+    const uint32_t first = range->keys.starts[key], end = range->keys.starts[key + 1];
+    const uint32_t left_count = range->lefts_before[end] - range->lefts_before[first];
+    return (Group){range->rows + first, left_count, end - first - left_count};
+}
+
+static Status join_range(void *context, Worker *worker, size_t index, Error *err) {
     Join *join = context;
     Arena *arena = &worker->arena;
     RecordList records;
-    TRY(sorter_read(join->sorter, worker, range, &records, err));
-    const char **rows = records_payloads(records, arena);
-    LIST(Group) groups = {0};
+    TRY(sorter_read(join->sorter, worker, index, &records, err));
+    const Range range = {records_group(records, arena), ARENA_ARRAY(arena, const char *, records.count),
+                         ARENA_ARRAY(arena, uint32_t, records.count + 1)};
+    range.lefts_before[0] = 0;
+    for (uint32_t i = 0, left_count = 0; i < records.count; i++) {
+        range.rows[i] = record_payload(records.items[i]).ptr;
+        range.lefts_before[i + 1] = left_count +=
+            record_position(records.items[i]) < join->first_right_position;
+    }
+    /* Keys that give no rows are dropped without a branch. */
+    uint32_t *fruitful = ARENA_ARRAY(arena, uint32_t, range.keys.count), fruitful_count = 0;
     uint64_t total = 0;
-    for (size_t first = 0, end; first < records.count; first = end) {
-        end = records_group_end(records, first);
-        Group group = {.lefts = rows + first};
-        for (size_t i = first; i < end; i++)
-            group.left_count += record_position(records.items[i]) < join->first_right_position;
-        group.right_count = end - first - group.left_count;
-        total += result_count(&join->plan, group);
-        LIST_PUSH(arena, groups, group);
+    for (uint32_t key = 0; key < range.keys.count; key++) {
+        const uint64_t count = result_count(&join->plan, group_of(&range, key));
+        fruitful[fruitful_count] = key;
+        fruitful_count += count > 0;
+        total += count;
     }
     size_t capacity = MIN(total, 4 * pipeline_morsel_rows(join->flow.task, 0));
     Pairs pairs = {join, worker, ARENA_ARRAY(arena, const char *, capacity),
                    ARENA_ARRAY(arena, const char *, capacity), .capacity = capacity};
     TRY(row_counter_add(&join->counter, worker, total, false, &pairs.rows_before));
-    for (size_t i = 0; i < groups.count; i++) TRY(pair_group(&pairs, groups.items[i], err));
+    for (size_t i = 0; i < fruitful_count; i++) TRY(pair_group(&pairs, group_of(&range, fruitful[i]), err));
     return emit_pairs(&pairs, false, err);
 }
 

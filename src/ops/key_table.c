@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/simd_variants.h"
+#include "flow/batch.h"
 
 #define POINTER_BITS 48
 #define SLOTS_AT_A_GLANCE 3 /* as many more follow the last, and stay empty */
@@ -75,11 +76,13 @@ static void grow(KeyTable *table) {
     }
 }
 
-static ALWAYS_INLINE void fetch_entry(const KeyTable *table, const char *payload) {
-    const char *key = payload + table->payload_bytes;
-    __builtin_prefetch(header_of(payload));
-    __builtin_prefetch(key - 32);
-    __builtin_prefetch(key + 31);
+/* Fetches as much as a comparison of `key_bytes` will read. */
+static ALWAYS_INLINE void fetch_entry(const KeyTable *table, const char *payload, size_t key_bytes) {
+    const char *first = (const char *)header_of(payload),
+               *last = payload + table->payload_bytes + key_bytes - 1;
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + (last - first) / 2);
+    __builtin_prefetch(last);
 }
 
 static inline bool has_tag(uint64_t slot, uint32_t hash) {
@@ -96,37 +99,63 @@ static ALWAYS_INLINE uint64_t *probe(const KeyTable *table, Str key, uint32_t ha
     }
 }
 
-/* Finds nearly all of the keys that are there, and lists the others, which need a full probe. Each step is a
- * loop of its own with no branch on the data: a wrong prediction would throw away the cache misses that are
- * under way. */
-SIMD_VARIANTS(size_t, find_most,
-              (const KeyTable *shared, const Str *keys, size_t count, uint32_t *hashes, char **payloads,
-               uint32_t *others),
-              (shared, keys, count, hashes, payloads, others)) {
-    const KeyTable table = *shared;
-    const bool is_cached = table.slot_bits <= CACHED_SLOT_BITS;
-    for (size_t i = 0; i < count; i++) {
-        hashes[i] = (uint32_t)hash_padded(keys[i]);
-        if (!is_cached) __builtin_prefetch(&table.slots[home_of(hashes[i], table.slot_bits)]);
+/* A batch of keys on their way through the table. Most batches hold only short keys, which take half the
+ * work. */
+typedef struct {
+    const Str *keys;
+    size_t count;
+    uint32_t *hashes;
+    char **payloads;
+    uint32_t *others;
+    uint8_t *is_found;
+} Search;
+
+static ALWAYS_INLINE uint32_t hash_key(Str key, bool is_short) {
+    return (uint32_t)(is_short ? hash_short(key, HASH_STEP_BYTES) : hash_padded(key));
+}
+
+static ALWAYS_INLINE bool holds_key(const KeyTable *table, const char *payload, Str key, bool is_short) {
+    const Str held = key_table_key(table, payload);
+    if (!is_short) return equal_padded(held, key);
+    const size_t same_bytes = (size_t)__builtin_ctz(~top_bits16(load16(held.ptr) == load16(key.ptr)));
+    return (held.len == key.len) & (same_bytes >= key.len);
+}
+
+/* Each step is a loop of its own with no branch on the data: a wrong prediction would throw away the cache
+ * misses that are under way. In a table that is cached and sparse, a key is nearly always in its home slot.
+ */
+static ALWAYS_INLINE size_t search_in_steps(const KeyTable table, Search search, bool is_short,
+                                            bool is_cached) {
+    for (size_t i = 0; i < search.count; i++) {
+        search.hashes[i] = hash_key(search.keys[i], is_short);
+        if (!is_cached) __builtin_prefetch(&table.slots[home_of(search.hashes[i], table.slot_bits)]);
     }
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t *slots = &table.slots[home_of(hashes[i], table.slot_bits)];
-        uint64_t likely = slots[0];
-        if (!is_cached) {
-            likely = 0;
+    for (size_t i = 0; i < search.count; i++) {
+        const uint32_t hash = search.hashes[i];
+        const uint64_t *slots = &table.slots[home_of(hash, table.slot_bits)];
+        uint64_t likely = is_cached ? slots[0] : 0;
 #pragma GCC unroll 3
-            for (size_t step = SLOTS_AT_A_GLANCE; step-- > 0;)
-                likely ^= (likely ^ slots[step]) & -(uint64_t)has_tag(slots[step], hashes[i]);
-        }
-        payloads[i] = payload_in(likely + (table.absent & -(uint64_t)!likely));
-        if (!is_cached) fetch_entry(&table, payloads[i]);
+        for (size_t step = is_cached ? 0 : SLOTS_AT_A_GLANCE; step-- > 0;)
+            likely ^= (likely ^ slots[step]) & -(uint64_t)has_tag(slots[step], hash);
+        search.payloads[i] = payload_in(likely + (table.absent & -(uint64_t)!likely));
+        if (!is_cached)
+            fetch_entry(&table, search.payloads[i], is_short ? HASH_STEP_BYTES : 2 * HASH_STEP_BYTES);
     }
-    size_t other_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        others[other_count] = (uint32_t)i;
-        other_count += !equal_padded(key_table_key(&table, payloads[i]), keys[i]);
-    }
-    return other_count;
+    for (size_t i = 0; i < search.count; i++)
+        search.is_found[i] = holds_key(&table, search.payloads[i], search.keys[i], is_short);
+    return flags_to_rows(search.is_found, search.count, false, search.others);
+}
+
+/* Finds nearly all of the keys that are there, and lists the others, which need a full probe. */
+SIMD_VARIANTS(size_t, find_most, (const KeyTable *table, Search search), (table, search)) {
+    size_t excess = 0;
+    for (size_t i = 0; i < search.count; i++) excess |= HASH_STEP_BYTES - search.keys[i].len;
+    const bool are_short = excess <= SIZE_MAX / 2, is_cached = table->slot_bits <= CACHED_SLOT_BITS;
+    if (are_short)
+        return is_cached ? search_in_steps(*table, search, true, true)
+                         : search_in_steps(*table, search, true, false);
+    return is_cached ? search_in_steps(*table, search, false, true)
+                     : search_in_steps(*table, search, false, false);
 }
 
 static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {
@@ -146,7 +175,8 @@ size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payl
     if (!table->slots) grow(table);
     uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count);
     size_t added_count = 0;
-    for (size_t other = 0, other_count = find_most(table, keys, count, hashes, payloads, added);
+    for (size_t other = 0, other_count = find_most(table, (Search){keys, count, hashes, payloads, added,
+                                                                   arena_alloc(scratch, count)});
          other < other_count; other++) {
         const uint32_t i = added[other];
         uint64_t *slot = probe(table, keys[i], hashes[i]);
@@ -166,7 +196,8 @@ void key_table_find(const KeyTable *table, const Str *keys, size_t count, char *
         return;
     }
     uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count), *others = ARENA_ARRAY(scratch, uint32_t, count);
-    for (size_t other = 0, other_count = find_most(table, keys, count, hashes, payloads, others);
+    for (size_t other = 0, other_count = find_most(table, (Search){keys, count, hashes, payloads, others,
+                                                                   arena_alloc(scratch, count)});
          other < other_count; other++)
         payloads[others[other]] = payload_in(*probe(table, keys[others[other]], hashes[others[other]]));
 }
@@ -195,7 +226,7 @@ void key_tables_merge(KeyTable *const *tables, size_t table_count, size_t partit
     while (size < 4 * all.count) size *= 2;
     char **seen = ARENA_ZEROED(scratch, char *, size);
     const KeyTable *layout = tables[0];
-    for (size_t i = 0; i < all.count; i++) fetch_entry(layout, all.items[i]);
+    for (size_t i = 0; i < all.count; i++) fetch_entry(layout, all.items[i], HASH_STEP_BYTES);
     for (size_t i = 0; i < all.count; i++) {
 
         char *payload = all.items[i];

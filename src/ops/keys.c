@@ -48,37 +48,6 @@ const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
     return keys;
 }
 
-bool keys_find_distinct(const Batch *batch, const Indexes *columns, DistinctRows *distinct) {
-    const size_t row_count = batch->row_count;
-    size_t combinations = 1;
-    for (size_t i = 0; i < columns->count && combinations && combinations <= row_count; i++) {
-        const Column *column = &batch->columns[columns->items[i]];
-        if (!column->is_constant) combinations *= column->picks ? column->dictionary_size : 0;
-    }
-    if (!combinations || combinations > row_count) return false;
-
-    Arena *arena = batch_arena(batch);
-    uint32_t *codes = ARENA_ZEROED(arena, uint32_t, row_count),
-             *first_rows = ARENA_ARRAY(arena, uint32_t, combinations + 1);
-    for (size_t i = 0; i < columns->count; i++) {
-        const Column column = batch->columns[columns->items[i]];
-        if (column.is_constant) continue;
-        for (size_t row = 0; row < row_count; row++)
-            codes[row] = codes[row] * column.dictionary_size + column.picks[row];
-    }
-    uint32_t *numbers = ARENA_ZEROED(arena, uint32_t, combinations),
-             count = 0; /* of each combination, from 1 */
-    for (size_t row = 0; row < row_count; row++) {
-        const uint32_t known = numbers[codes[row]], is_new = !known;
-        first_rows[count] = (uint32_t)row;
-        count += is_new;
-        const uint32_t number = numbers[codes[row]] = known + (count & -is_new);
-        codes[row] = number - 1;
-    }
-    *distinct = (DistinctRows){first_rows, codes, count};
-    return true;
-}
-
 Str key_take_cell(Str *key, bool is_last) {
     if (is_last) return *key;
     Str cell = {key->ptr + 1, (uint8_t)key->ptr[0]};

@@ -98,12 +98,11 @@ static Status index_range(void *context, Worker *worker, size_t range, Error *er
     Arena *arena = &worker->arena;
     RecordList records;
     TRY(sorter_read(lookup->by_key, worker, range, &records, err));
-    size_t *starts = ARENA_ARRAY(arena, size_t, records.count + 1), count = 0;
-    Str *keys = ARENA_ARRAY(arena, Str, records.count);
-    for (starts[0] = 0; starts[count] < records.count; count++) {
-        keys[count] = sort_key_bytes(record_key(records.items[starts[count]]));
-        starts[count + 1] = records_group_end(records, starts[count]);
-    }
+    const RecordGroups groups = records_group(records, arena);
+    const uint32_t *starts = groups.starts;
+    const size_t count = groups.count;
+    Str *keys = ARENA_ARRAY(arena, Str, count);
+    for (size_t i = 0; i < count; i++) keys[i] = sort_key_bytes(record_key(records.items[starts[i]]));
     char **entries = ARENA_ARRAY(arena, char *, count);
 
     TRY(turn_enter(&lookup->turn, worker));
@@ -196,8 +195,9 @@ static Status match_range(void *context, Worker *worker, size_t range, Error *er
     Lookup *lookup = context;
     RecordList records;
     TRY(sorter_read(lookup->by_key, worker, range, &records, err));
-    for (size_t first = 0, end; first < records.count; first = end) {
-        end = records_group_end(records, first);
+    const RecordGroups keys = records_group(records, &worker->arena);
+    for (size_t key = 0; key < keys.count; key++) {
+        const size_t first = keys.starts[key], end = keys.starts[key + 1];
         size_t left = first;
         while (left < end && record_position(records.items[left]) < lookup->first_left_position) left++;
         Candidates candidates = {0};
@@ -251,7 +251,7 @@ static Status run(Flow *self, Error *err) {
     Flow *right = lookup->plan.matching.right;
     lookup->left = matching_passed(self, self->input);
     lookup->right = matching_passed(self, right);
-    lookup->by_key = sorter_new(self, (SorterOptions){.keeps_groups = true});
+    lookup->by_key = sorter_new(self, (SorterOptions){.keeps_groups = true, .keeps_records = true});
     lookup->by_position = sorter_new(self, (SorterOptions){0});
     TRY(flow_pull(self, right, add_right, err));
 

@@ -42,8 +42,9 @@ static Status rekey_range(void *context, Worker *worker, size_t range, Error *er
     RecordList records;
     TRY(sorter_read(multiply->by_key, worker, range, &records, err));
     char *appearance = arena_alloc(&worker->arena, sizeof(uint64_t));
-    for (size_t first = 0, end; first < records.count; first = end) {
-        end = records_group_end(records, first);
+    const RecordGroups keys = records_group(records, &worker->arena);
+    for (size_t key = 0; key < keys.count; key++) {
+        const size_t first = keys.starts[key], end = keys.starts[key + 1];
         store64(appearance, __builtin_bswap64(record_position(records.items[first])));
         for (size_t i = first; i < end; i++) {
             Str row = record_payload(records.items[i]);
@@ -82,8 +83,9 @@ static Status multiply_range(void *context, Worker *worker, size_t range, Error 
     packed_rows_unpack(records_payloads(records, arena), &multiply->held, &sets);
     uint32_t *set_starts = ARENA_ARRAY(arena, uint32_t, records.count);
     uint64_t *set_sizes = ARENA_ARRAY(arena, uint64_t, records.count), pair_count = 0, rows_before;
-    for (size_t first = 0, end; first < records.count; first = end) {
-        end = records_group_end(records, first);
+    const RecordGroups keys = records_group(records, &worker->arena);
+    for (size_t key = 0; key < keys.count; key++) {
+        const size_t first = keys.starts[key], end = keys.starts[key + 1];
         for (size_t i = first; i < end; i++) {
             set_starts[i] = (uint32_t)first;
             pair_count += set_sizes[i] = end - first;

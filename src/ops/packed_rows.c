@@ -1,54 +1,103 @@
 #include "ops/packed_rows.h"
 
 #define PREFETCH_ROWS 12
+#define HEADER_BYTES sizeof(uint32_t)
+#define ENDS_AT_ONCE 8
+
+typedef uint8_t Ends8 __attribute__((vector_size(ENDS_AT_ONCE)));
+typedef uint16_t Ends16 __attribute__((vector_size(2 * ENDS_AT_ONCE)));
+typedef uint32_t Ends32 __attribute__((vector_size(4 * ENDS_AT_ONCE)));
+
+static inline size_t end_bytes_for(size_t row_bytes) {
+    return LIKELY(row_bytes <= UINT8_MAX) ? 1 : row_bytes <= UINT16_MAX ? 2 : 4;
+}
 
 Packer packer_of(const Batch *batch, const Indexes *columns) {
     Stretch *stretches;
-    size_t count = batch_stretches(batch, columns, &stretches);
-    return (Packer){stretches, count, columns->count};
-}
-
-size_t packer_bound(const Packer *packer, size_t row) {
-    size_t bytes = sizeof(uint32_t) * (1 + packer->column_count);
-    for (size_t i = 0; i < packer->stretch_count; i++)
-        bytes += stretch_bytes(&packer->stretches[i], row).len + 1;
-    return bytes;
-}
-
-/* Returns the end of the row, and sets *any_bits to the union of the bits of its lengths. */
-static ALWAYS_INLINE char *write_row(const Packer *packer, size_t row, char *start, size_t length_bytes,
-                                     uint32_t *any_bits) {
-    char *lengths = start + sizeof(uint32_t), *to = lengths + packer->column_count * length_bytes;
-    uint32_t bits = 0;
-    for (const Stretch *stretch = packer->stretches, *end = stretch + packer->stretch_count; stretch < end;
-         stretch++) {
-        Str bytes = stretch_bytes(stretch, row);
-        const uint32_t whole[] = {0, (uint32_t)bytes.len + 1};
-        const uint32_t *ends =
-            stretch->text ? whole : stretch->rows.ends + stretch->rows.firsts[row] + stretch->field;
-        for (size_t i = 0, width = stretch->width; i < width; i++, lengths += length_bytes) {
-            uint32_t len = ends[i + 1] - ends[i] - 1;
-            bits |= len;
-            memcpy(lengths, &len, length_bytes);
-        }
-        to = copy_padded(to, bytes);
-        *to++ = '\t';
+    const size_t count = batch_stretches(batch, columns, &stretches), row_count = batch->row_count;
+    const uint32_t width = (uint32_t)columns->count;
+    uint32_t *sizes = ARENA_ARRAY(batch_arena(batch), uint32_t, row_count);
+    for (size_t row = 0; row < row_count; row++) sizes[row] = (uint32_t)(HEADER_BYTES + width + count);
+    char gap = '\t';
+    for (size_t i = 0, runs = 0; i < count; i++) {
+        const Stretch stretch = stretches[i];
+        for (size_t row = 0; row < row_count; row++) sizes[row] += (uint32_t)stretch_bytes(&stretch, row).len;
+        if (stretch.width > 1) gap = (char)(!runs++ || gap == stretch.rows.gap ? stretch.rows.gap : 0);
     }
-    store32(start, (uint32_t)(to - start) | (length_bytes > 1 ? PACKED_WIDE : 0));
-    *any_bits = bits;
+    for (size_t row = 0; row < row_count; row++) {
+        sizes[row] += sizes[row] > UINT8_MAX ? width : 0;
+        sizes[row] += sizes[row] > UINT16_MAX ? 2 * width : 0;
+    }
+    return (Packer){stretches, count, width, sizes, gap};
+}
+
+/* These two may go on to the next multiple of ENDS_AT_ONCE. */
+static ALWAYS_INLINE void narrow_ends(char *to, size_t end_bytes, const uint32_t *ends, size_t count,
+                                      uint32_t shift) {
+    for (size_t done = 0; done < count; done += ENDS_AT_ONCE, to += ENDS_AT_ONCE * end_bytes) {
+        Ends32 wide;
+        memcpy(&wide, ends + done, sizeof wide);
+        wide += shift;
+        const Ends16 half = __builtin_convertvector(wide, Ends16);
+        const Ends8 narrow = __builtin_convertvector(half, Ends8);
+        if (end_bytes == 1) memcpy(to, &narrow, sizeof narrow);
+        if (end_bytes == 2) memcpy(to, &half, sizeof half);
+        if (end_bytes == 4) memcpy(to, &wide, sizeof wide);
+    }
+}
+
+static ALWAYS_INLINE void widen_ends(uint32_t *to, const char *ends, size_t end_bytes, size_t count,
+                                     uint32_t shift) {
+    for (size_t done = 0; done < count; done += ENDS_AT_ONCE, ends += ENDS_AT_ONCE * end_bytes) {
+        Ends8 narrow;
+        Ends16 half;
+        Ends32 wide;
+        if (end_bytes == 1)
+            memcpy(&narrow, ends, sizeof narrow), half = __builtin_convertvector(narrow, Ends16);
+        if (end_bytes == 2) memcpy(&half, ends, sizeof half);
+        if (end_bytes == 4)
+            memcpy(&wide, ends, sizeof wide);
+        else
+            wide = __builtin_convertvector(half, Ends32);
+        wide += shift;
+        memcpy(to + done, &wide, sizeof wide);
+    }
+}
+
+static ALWAYS_INLINE char *write_row(const Packer packer, size_t row, char *to, size_t end_bytes) {
+    const Stretch *const last = packer.stretches + packer.stretch_count;
+    uint32_t offset = 0;
+    for (const Stretch *stretch = packer.stretches; stretch < last; stretch++) {
+        const uint32_t end = offset + (uint32_t)stretch_bytes(stretch, row).len;
+        if (stretch->width == 1) {
+            memcpy(to, &end, end_bytes);
+        } else {
+            const uint32_t *ends = stretch->rows.ends + stretch->rows.firsts[row] + stretch->field;
+            narrow_ends(to, end_bytes, ends + 1, stretch->width, offset - ends[0] - 1);
+        }
+        to += stretch->width * end_bytes;
+        offset = end + 1;
+    }
+    for (const Stretch *stretch = packer.stretches; stretch < last; stretch++) {
+        to = copy_padded(to, stretch_bytes(stretch, row));
+        *to++ = packer.gap;
+    }
     return to;
 }
 
 char *packer_write(const Packer *packer, size_t row, char *to) {
-    uint32_t any_bits;
-    char *end = write_row(packer, row, to, 1, &any_bits);
-    return LIKELY(any_bits <= UINT8_MAX) ? end : write_row(packer, row, to, sizeof(uint32_t), &any_bits);
+    const size_t end_bytes = end_bytes_for(packer->sizes[row]);
+    store32(to, packer->sizes[row]);
+    to += HEADER_BYTES;
+    return end_bytes == 1   ? write_row(*packer, row, to, 1)
+           : end_bytes == 2 ? write_row(*packer, row, to, 2)
+                            : write_row(*packer, row, to, 4);
 }
 
 void packer_add_all(const Packer *packer, size_t row_count, Buffer *out) {
     for (size_t row = 0; row < row_count; row++) {
-        char *end = packer_write(packer, row, buffer_reserve(out, packer_bound(packer, row)));
-        out->len = (size_t)(end - out->data);
+        packer_write(packer, row, buffer_reserve(out, packer->sizes[row]));
+        out->len += packer->sizes[row];
     }
 }
 
@@ -74,26 +123,31 @@ void packed_rows_unpack(const char *const *rows, const Indexes *columns, Batch *
     if (!width) return;
     /* One blank row at the start serves every NULL. */
     char *base = arena_alloc(arena, fetch_rows(rows, count) + width + 1 + PADDING);
-    uint32_t *ends = ARENA_ARRAY(arena, uint32_t, (count + 1) * width + 1),
+    uint32_t *ends = ARENA_ARRAY(arena, uint32_t, (count + 1) * width + 1 + ENDS_AT_ONCE),
              *firsts = ARENA_ARRAY(arena, uint32_t, count);
-    memset(base, '\t', width + 1);
     for (size_t i = 0; i <= width; i++) ends[i] = (uint32_t)i;
-    uint32_t *last = ends + width, offset = (uint32_t)width;
+    uint32_t *last = ends + width, start = (uint32_t)width + 1;
+    char any_gap = 0, all_gaps = -1;
     for (size_t row = 0; row < count; row++) {
         const char *packed = rows[row];
         firsts[row] = packed ? (uint32_t)(last - ends) : 0;
         if (!packed) continue;
-        const uint32_t header = load32(packed);
-        const char *lengths = packed + sizeof header,
-                   *cells = lengths + (header & PACKED_WIDE ? sizeof(uint32_t) * width : width);
-        copy_padded(base + offset + 1, str_between(cells, packed + (header & ~PACKED_WIDE)));
-        if (LIKELY(!(header & PACKED_WIDE)))
-            for (size_t i = 0; i < width; i++) *++last = offset += (uint8_t)lengths[i] + 1U;
+        const size_t size = packed_row_bytes(packed), end_bytes = end_bytes_for(size);
+        const Str cells = str_between(packed + HEADER_BYTES + width * end_bytes, packed + size);
+        copy_padded(base + start, cells);
+        if (LIKELY(end_bytes == 1))
+            widen_ends(last + 1, packed + HEADER_BYTES, 1, width, start);
         else
-            for (size_t i = 0; i < width; i++) *++last = offset += load32(lengths + sizeof(uint32_t) * i) + 1;
+            widen_ends(last + 1, packed + HEADER_BYTES, end_bytes, width, start);
+        any_gap |= packed[size - 1];
+        all_gaps &= packed[size - 1];
+        last += width;
+        start += (uint32_t)cells.len;
     }
+    memset(base, any_gap, width + 1);
     FieldRows *fields = ARENA_NEW(arena, FieldRows);
-    *fields = (FieldRows){.base = base, .ends = ends, .firsts = firsts, .gap_bytes = 1};
+    *fields =
+        (FieldRows){base, ends, firsts, .gap_bytes = 1, .gap = (char)(any_gap == all_gaps ? any_gap : 0)};
     for (size_t i = 0; i < width; i++) batch->columns[columns->items[i]] = column_of_field(fields, i);
 }
 
@@ -107,11 +161,9 @@ const char **packed_rows_locate(const char *first, size_t count, Arena *arena) {
 }
 
 Str packed_row_cell(const char *row, size_t width, size_t index) {
-    const bool is_wide = load32(row) & PACKED_WIDE;
-    const char *lengths = row + sizeof(uint32_t);
-    Str cell = {lengths + (is_wide ? sizeof(uint32_t) * width : width), 0};
-    for (size_t i = 0; i <= index; i++)
-        cell = (Str){str_end(cell) + (i > 0),
-                     is_wide ? load32(lengths + sizeof(uint32_t) * i) : (uint8_t)lengths[i]};
-    return cell;
+    const size_t end_bytes = end_bytes_for(packed_row_bytes(row));
+    const uint32_t mask = low_bits(8 * end_bytes);
+    const char *end = row + HEADER_BYTES + index * end_bytes, *cells = row + HEADER_BYTES + width * end_bytes;
+    return str_between(index ? cells + (load32(end - end_bytes) & mask) + 1 : cells,
+                       cells + (load32(end) & mask));
 }

@@ -1,8 +1,8 @@
 /* Rows as self-contained bytes, for whatever must hold them: lookups, sorts, spools and spill files.
  *
- *   u32   the row's size in bytes, with the top bit set if its lengths are wide
- *   u8 or u32, for each cell: its length
- *   each cell, followed by one byte of no meaning
+ *   u32   the row's size in bytes
+ *   for each cell, where it ends among the cells, in as few of 1, 2 or 4 bytes as would hold that size
+ *   each cell, followed by a spare byte; the last is the one that all the others are, or else 0
  *
  * The spare bytes let untouched neighbouring fields go in, and out to a writer, as one copy. */
 #pragma once
@@ -10,22 +10,20 @@
 #include "base/bytes.h"
 #include "flow/batch.h"
 
-#define PACKED_WIDE ((uint32_t)1 << 31)
-
 static inline size_t packed_row_bytes(const char *row) {
-    return load32(row) & ~PACKED_WIDE;
+    return load32(row);
 }
 
 typedef struct {
     const Stretch *stretches;
     size_t stretch_count, column_count;
+    const uint32_t *sizes; /* of the packed rows */
+    char gap;
 } Packer;
 
 /* Packs these columns of the batch's rows. */
 Packer packer_of(const Batch *batch, const Indexes *columns);
-/* No less than the row's packed size, and no more than three bytes a cell above it. */
-size_t packer_bound(const Packer *packer, size_t row);
-/* Returns the end of the row. It may also overwrite the PADDING bytes after packer_bound. */
+/* Returns the end of the row. It may also overwrite the PADDING bytes after that. */
 char *packer_write(const Packer *packer, size_t row, char *to);
 /* Adds every row of the batch, end to end. */
 void packer_add_all(const Packer *packer, size_t row_count, Buffer *out);

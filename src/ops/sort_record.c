@@ -1,11 +1,17 @@
 /* A most-significant-digit radix sort. Each record stands beside eight bytes of its key, as a number. A digit
- * is taken from where those numbers first differ, so a common prefix costs one pass for each eight bytes, and
- * its width suits the size of the range. Ranges that agree on all eight bytes load the next eight. */
+ * is made of the first bits in which those numbers differ, so a common prefix costs one pass for each eight
+ * bytes, and ASCII digits cost four bits each. Ranges that agree on all eight bytes load the next eight.
+ *
+ * Dealing by a digit keeps the order of equals, and only a run that is then out of order is sorted further.
+ * So records that come in order of position, as most do, need no work to break their ties. */
 #include "ops/sort_record.h"
 
 #define MOST_FOR_INSERTION 20
-#define WIDEST_DIGIT_BITS 11
-#define FETCH_AHEAD 12
+#define MOST_GATHERED_BYTES (4 * MIB)
+#define DIGIT_PARTS 4
+#define PASS_BITS 8
+#define PASS_VALUES (1 << PASS_BITS)
+#define FETCH_AHEAD ((size_t)12)
 
 typedef struct {
     uint64_t word;
@@ -19,6 +25,7 @@ typedef struct {
 
 typedef struct {
     Item *items, *spare;
+    uint16_t *digits, *spare_digits;
     LIST(Range) pending;
     Arena *arena;
 } Sorting;
@@ -56,45 +63,122 @@ static uint64_t find_difference(Item *items, Range *range) {
     }
 }
 
+/* Where a digit's bits lie in a word: in up to DIGIT_PARTS of its bytes. */
+typedef struct {
+    uint8_t shifts[DIGIT_PARTS]; /* each part is the word shifted right by this, and masked */
+    uint16_t masks[DIGIT_PARTS];
+    int lowest_bit;
+} DigitPlan;
+
+static DigitPlan plan_digit(uint64_t differing, int digit_bits) {
+    DigitPlan plan = {0};
+    int widths[DIGIT_PARTS] = {0}, lows[DIGIT_PARTS] = {0}, taken = 0;
+    for (int part = 0; part < DIGIT_PARTS && differing && taken < digit_bits; part++) {
+        const int high = 64 - __builtin_clzll(differing), byte_low = (high - 1) & ~7;
+        lows[part] = MAX(byte_low + __builtin_ctzll(differing >> byte_low), high - (digit_bits - taken));
+        taken += widths[part] = high - lows[part];
+        differing &= ((uint64_t)1 << byte_low) - 1;
+        plan.lowest_bit = lows[part];
+    }
+    for (int part = 0; part < DIGIT_PARTS && widths[part]; part++) {
+        taken -= widths[part];
+        plan.shifts[part] = (uint8_t)(lows[part] - taken);
+        plan.masks[part] = (uint16_t)(((1U << widths[part]) - 1) << taken);
+    }
+    return plan;
+}
+
+static void counts_to_starts(uint32_t *counts) {
+    for (uint32_t value = 0, start = 0; value < PASS_VALUES; value++) {
+        const uint32_t count = counts[value];
+        counts[value] = start;
+        start += count;
+    }
+}
+
+/* In one pass or two, the low half of the digit first. */
+static ALWAYS_INLINE void deal(Sorting *sorting, Item *items, size_t count, const DigitPlan plan,
+                               bool has_two) {
+    uint32_t starts[2][PASS_VALUES] = {0};
+    uint16_t *digits = sorting->digits, *spare_digits = sorting->spare_digits;
+    Item *spare = sorting->spare;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t digit = 0;
+#pragma GCC unroll 4
+        for (int part = 0; part < DIGIT_PARTS; part++)
+            digit |= items[i].word >> plan.shifts[part] & plan.masks[part];
+        digits[i] = (uint16_t)digit;
+        starts[0][digit % PASS_VALUES]++;
+        if (has_two) starts[1][digit / PASS_VALUES]++;
+    }
+    counts_to_starts(starts[0]);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t place = starts[0][digits[i] % PASS_VALUES]++;
+        spare[place] = items[i];
+        if (has_two) spare_digits[place] = digits[i] / PASS_VALUES;
+    }
+    if (!has_two) {
+        memcpy(items, spare, count * sizeof *items);
+        return;
+    }
+    counts_to_starts(starts[1]);
+    for (size_t i = 0; i < count; i++) items[starts[1][spare_digits[i]]++] = spare[i];
+}
+
 static void sort_range(Sorting *sorting, Range range) {
     Item *items = sorting->items + range.first;
-    uint64_t differing = find_difference(items, &range);
+    const uint64_t differing = find_difference(items, &range);
     if (!differing) return;
-    const int bits = MIN(64 - __builtin_clzll(range.count), WIDEST_DIGIT_BITS),
-              shift = MAX(64 - __builtin_clzll(differing) - bits, 0);
-    const size_t mask = ((size_t)1 << bits) - 1;
-    uint32_t starts[(1 << WIDEST_DIGIT_BITS) + 1];
-    memset(starts, 0, (mask + 2) * sizeof *starts);
-    for (size_t i = 0; i < range.count; i++) starts[(items[i].word >> shift & mask) + 1]++;
-    for (size_t digit = 1; digit <= mask; digit++) starts[digit] += starts[digit - 1];
-    for (size_t i = 0; i < range.count; i++)
-        sorting->spare[starts[items[i].word >> shift & mask]++] = items[i];
-    memcpy(items, sorting->spare, range.count * sizeof *items);
+    const bool has_two = range.count > PASS_VALUES / 4 && __builtin_popcountll(differing) > PASS_BITS;
+    const DigitPlan plan = plan_digit(differing, has_two ? 2 * PASS_BITS : PASS_BITS);
+    if (has_two)
+        deal(sorting, items, range.count, plan, true);
+    else
+        deal(sorting, items, range.count, plan, false);
 
-    for (size_t first = 0; first < range.count;) {
-        size_t count = starts[items[first].word >> shift & mask] - first;
-        if (count > MOST_FOR_INSERTION)
-            LIST_PUSH(sorting->arena, sorting->pending, (Range){range.first + first, count, range.depth});
+    for (size_t i = 1; i < range.count; i++) {
+        __builtin_prefetch(items[MIN(i + FETCH_AHEAD, range.count - 1)].record + RECORD_HEADER_BYTES);
+        if (LIKELY(!record_precedes(items[i].record, items[i - 1].record))) continue;
+        const uint64_t digit = items[i].word >> plan.lowest_bit;
+        size_t first = i - 1;
+        while (first && items[first - 1].word >> plan.lowest_bit == digit) first--;
+        while (i < range.count && items[i].word >> plan.lowest_bit == digit) i++;
+        if (i - first > MOST_FOR_INSERTION)
+            LIST_PUSH(sorting->arena, sorting->pending, (Range){range.first + first, i - first, range.depth});
         else
-            insertion_sort(items + first, count);
-        first += count;
+            insertion_sort(items + first, i - first);
+    }
+}
+
+void records_gather(RecordList records, Arena *arena) {
+    for (size_t i = 0, count = records.count, gathered = 0; i < count && gathered < MOST_GATHERED_BYTES;
+         i++) {
+        const char *soon = records.items[MIN(i + FETCH_AHEAD, count - 1)];
+        __builtin_prefetch(records.items[MIN(i + 2 * FETCH_AHEAD, count - 1)]);
+#pragma GCC unroll 3
+        for (size_t offset = 64; offset <= 192; offset += 64)
+            __builtin_prefetch(soon + MIN(offset, record_bytes(soon)));
+        const Str record = {records.items[i], record_bytes(records.items[i])};
+        copy_padded(arena_reserve(arena, record.len), record);
+        records.items[i] = arena_claim(arena, record.len).ptr;
+        gathered += record.len;
     }
 }
 
 void records_sort(RecordList records, Arena *scratch) {
-    if (records.count < 2) return;
+    const size_t count = records.count;
+    if (count < 2) return;
     ArenaMark mark = arena_mark(scratch);
-    Sorting sorting = {ARENA_ARRAY(scratch, Item, records.count), ARENA_ARRAY(scratch, Item, records.count),
+    Sorting sorting = {ARENA_ARRAY(scratch, Item, count), ARENA_ARRAY(scratch, Item, count),
+                       ARENA_ARRAY(scratch, uint16_t, count), ARENA_ARRAY(scratch, uint16_t, count),
                        .arena = scratch};
-    for (size_t i = 0; i < records.count; i++) {
-        /* Whoever sorts records reads them next, so their payloads are fetched too. */
-        const char *soon = records.items[MIN(i + FETCH_AHEAD, records.count - 1)];
-        for (size_t line = 0; line < 3; line++) __builtin_prefetch(soon + 64 * line);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(records.items[MIN(i + FETCH_AHEAD, count - 1)] + RECORD_HEADER_BYTES);
         sorting.items[i] = (Item){word_at(records.items[i], RECORD_HEADER_BYTES), records.items[i]};
     }
-    sort_range(&sorting, (Range){0, records.count, RECORD_HEADER_BYTES});
+    sort_range(&sorting, (Range){0, count, RECORD_HEADER_BYTES});
     while (sorting.pending.count) sort_range(&sorting, sorting.pending.items[--sorting.pending.count]);
-    for (size_t i = 0; i < records.count; i++) records.items[i] = sorting.items[i].record;
+    for (size_t i = 0; i < count; i++) records.items[i] = sorting.items[i].record;
     arena_release(scratch, mark);
 }
 
@@ -109,9 +193,13 @@ const char *record_copy_bound(const char *record, bool takes_whole_key, Arena *a
     return arena_claim(arena, len).ptr;
 }
 
-size_t records_group_end(RecordList records, size_t first) {
-    Str key = record_key(records.items[first]);
-    size_t end = first + 1;
-    while (end < records.count && equal_padded(record_key(records.items[end]), key)) end++;
-    return end;
+RecordGroups records_group(RecordList records, Arena *arena) {
+    uint32_t *starts = ARENA_ZEROED(arena, uint32_t, records.count + 1);
+    size_t count = records.count > 0;
+    for (size_t i = 1; i < records.count; i++) {
+        starts[count] = (uint32_t)i;
+        count += !equal_padded(record_key(records.items[i]), record_key(records.items[i - 1]));
+    }
+    starts[count] = (uint32_t)records.count;
+    return (RecordGroups){starts, count};
 }

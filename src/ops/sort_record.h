@@ -58,10 +58,19 @@ typedef struct {
     size_t count;
 } RecordList;
 
+/* Replaces scattered records by copies that lie together, as far as they might fit a cache. Otherwise every
+ * pass over them would miss the TLB once for each. */
+void records_gather(RecordList records, Arena *arena);
 /* Sorts the pointers. It is fastest when the records fit the cache. */
 void records_sort(RecordList records, Arena *scratch);
 /* A copy without the payload, to mark where a range starts. With `takes_whole_key` it precedes its key's
  * records. */
 const char *record_copy_bound(const char *record, bool takes_whole_key, Arena *arena);
-/* The end of the run of records from `first` on that have one key. */
-size_t records_group_end(RecordList records, size_t first);
+
+/* The runs of sorted records that have one key. Group i is from starts[i] up to starts[i + 1]. */
+typedef struct {
+    const uint32_t *starts;
+    size_t count;
+} RecordGroups;
+
+RecordGroups records_group(RecordList records, Arena *arena);

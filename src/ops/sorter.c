@@ -3,32 +3,39 @@
 #include "base/hash.h"
 #include "ops/sort_runs.h"
 
+#include <stdlib.h>
+
 #define SAMPLES_PER_RANGE 8
 #define MOST_RANGES ((size_t)1 << 16)
-#define SEARCHES_AT_ONCE 4
-#define FETCH_AHEAD 24
+#define SEARCHES_AT_ONCE 16
 #define RECORDS_PER_SLICE ((size_t)1 << 16)
 
-/* What one worker has added since it last spilled. */
+typedef struct Share Share;
+
+/* The records of a share, from `first` up to `end`, that were added in one morsel. */
 typedef struct {
+    uint64_t ticket;
+    const Share *share;
+    size_t first, end;
+    uint16_t *ranges; /* of each */
+} Stint;
+
+/* What one worker has added since it last spilled. */
+struct Share {
     Arena arena;
     Buffer records; /* pointers */
-    char *open;     /* the record being written */
+    Buffer stints;
+    uint64_t ticket; /* of the last stint */
+    char *open;      /* the record being written */
     size_t bytes, added_count;
     Positions positions;
-} Share;
+};
 
-/* A stretch of one share's records, which one worker deals to the ranges. */
+/* Some stints in a row, which one worker deals to the ranges. */
 typedef struct {
-    RecordList records;
-    uint16_t *ranges;
+    const Stint *first, *end;
     size_t *places; /* for each range: first how many of the records go there, then where the next one does */
 } Slice;
-
-/* The first 32 bytes of a key, as numbers. They nearly always decide, and compare without a branch. */
-typedef struct {
-    Uint128 high, low;
-} Prefix;
 
 struct Sorter {
     Flow *owner;
@@ -38,8 +45,9 @@ struct Sorter {
     Arena arena;
 
     size_t range_count;
-    const char **bounds; /* range i starts at bounds[i]; there is none for range 0 */
-    Prefix *bound_prefixes;
+    const char **bounds;     /* range i starts at bounds[i]; there is none for range 0 */
+    Uint128 *bound_prefixes; /* their first 16 bytes, which mostly decide */
+    uint16_t *ranges_before; /* for each bound, the last range that starts with a lower prefix */
     LIST(Slice) slices;
     const char **dealt;
     size_t *range_starts; /* in `dealt` */
@@ -56,6 +64,7 @@ static RecordList records_of(const Share *share) {
 static void empty_share(Share *share) {
     arena_free(&share->arena);
     buffer_free(&share->records);
+    buffer_free(&share->stints);
     share->bytes = 0;
 }
 
@@ -78,6 +87,14 @@ Sorter *sorter_new(Flow *owner, SorterOptions options) {
     return sorter;
 }
 
+static Share *share_of(Sorter *sorter, const Worker *worker) {
+    Share *share = sorter->shares[worker->index];
+    if (LIKELY(share->stints.len && share->ticket == worker->ticket)) return share;
+    const Stint stint = {share->ticket = worker->ticket, share, records_of(share).count};
+    buffer_add(&share->stints, (Str){(const char *)&stint, sizeof stint});
+    return share;
+}
+
 static ALWAYS_INLINE char *begin_record(Share *share, Str key, uint64_t position, size_t most_payload_bytes) {
     share->open =
         arena_reserve(&share->arena, RECORD_HEADER_BYTES + key.len + sizeof position + most_payload_bytes);
@@ -93,7 +110,7 @@ static ALWAYS_INLINE void end_record(Share *share, const char *end) {
 
 char *sorter_begin_record(Sorter *sorter, Worker *worker, Str key, uint64_t position,
                           size_t most_payload_bytes) {
-    return begin_record(sorter->shares[worker->index], key, position, most_payload_bytes);
+    return begin_record(share_of(sorter, worker), key, position, most_payload_bytes);
 }
 
 void sorter_end_record(Sorter *sorter, Worker *worker, const char *end) {
@@ -102,11 +119,11 @@ void sorter_end_record(Sorter *sorter, Worker *worker, const char *end) {
 
 Status sorter_add_rows(Sorter *sorter, const Batch *batch, const Str *keys, const Packer *packers,
                        size_t packer_count, Error *err) {
-    Share *share = sorter->shares[batch->worker->index];
+    Share *share = share_of(sorter, batch->worker);
     const uint64_t first = positions_take(&share->positions, batch);
     for (size_t row = 0; row < batch->row_count; row++) {
         size_t bound = 0;
-        for (size_t i = 0; i < packer_count; i++) bound += packer_bound(&packers[i], row);
+        for (size_t i = 0; i < packer_count; i++) bound += packers[i].sizes[row];
         char *to = begin_record(share, keys[row], first + row, bound);
         for (size_t i = 0; i < packer_count; i++) to = packer_write(&packers[i], row, to);
         end_record(share, to);
@@ -126,8 +143,8 @@ static Status spill_share(Sorter *sorter, Share *share, Error *err) {
 Status sorter_relieve(Sorter *sorter, Worker *worker, Error *err) {
     const Task *task = sorter->owner->task;
     Share *share = sorter->shares[worker->index];
-    /* Sorting takes four more pointers' worth for each record, on every worker at once. */
-    size_t coming_bytes = 4 * share->records.len * worker_count(sorter);
+    /* Sorting takes five more pointers' worth for each record, on every worker at once. */
+    size_t coming_bytes = 5 * share->records.len * worker_count(sorter);
     return share->bytes && task_should_spill(task, share->bytes, coming_bytes)
                ? spill_share(sorter, share, err)
                : OK;
@@ -147,12 +164,9 @@ uint64_t sorter_next_position(const Sorter *sorter) {
     return sorter->owner->task->next_ticket << 32;
 }
 
-static inline Uint128 big_endian128(const char *bytes) {
-    return (Uint128)__builtin_bswap64(load64(bytes)) << 64 | __builtin_bswap64(load64(bytes + 8));
-}
-
-static inline Prefix prefix_of(const char *record) {
-    return (Prefix){big_endian128(record_key(record).ptr), big_endian128(record_key(record).ptr + 16)};
+static inline Uint128 prefix_of(const char *record) {
+    const char *key = record_key(record).ptr;
+    return (Uint128)__builtin_bswap64(load64(key)) << 64 | __builtin_bswap64(load64(key + 8));
 }
 
 /* One record from each stretch of `step`, at a scrambled place in it, so that no rhythm in the data can fool
@@ -171,58 +185,64 @@ static void choose_bounds(Sorter *sorter, size_t count) {
     for (size_t i = 1; i < sorter->range_count; i++)
         sorter->bounds[i] = record_copy_bound(sample.items[i * sample.count / sorter->range_count],
                                               sorter->options.keeps_groups, &sorter->arena);
-    sorter->bound_prefixes = ARENA_ARRAY(&sorter->arena, Prefix, sorter->range_count);
-    for (size_t i = 1; i < sorter->range_count; i++) sorter->bound_prefixes[i] = prefix_of(sorter->bounds[i]);
-}
-
-static inline bool prefix_precedes(const Prefix *a, const Prefix *b) {
-    return (a->high < b->high) | ((a->high == b->high) & (a->low < b->low));
+    Uint128 *prefixes = sorter->bound_prefixes = ARENA_ZEROED(&sorter->arena, Uint128, sorter->range_count);
+    uint16_t *before = sorter->ranges_before = ARENA_ZEROED(&sorter->arena, uint16_t, sorter->range_count);
+    for (size_t i = 1; i < sorter->range_count; i++) {
+        prefixes[i] = prefix_of(sorter->bounds[i]);
+        before[i] = prefixes[i] == prefixes[i - 1] ? before[i - 1] : (uint16_t)(i - 1);
+    }
 }
 
 /* The record's prefix equals that of bound `last`, so whole keys must decide. */
 static size_t search_exactly(const Sorter *sorter, const char *record, size_t last) {
-    size_t low = 0;
-    while (low < last) {
-        size_t middle = (low + last + 1) / 2;
-        if (record_precedes(record, sorter->bounds[middle]))
-            last = middle - 1;
-        else
-            low = middle;
-    }
-    return low;
+    size_t found = sorter->ranges_before[last];
+    for (size_t span = last - found + 1; span > 1; span -= span / 2)
+        found += span / 2 & ((size_t)record_precedes(record, sorter->bounds[found + span / 2]) - 1);
+    return found;
 }
 
-/* A binary search for each record, several side by side, since each step of one must wait for the step
- * before. */
+static RecordList records_of_stint(const Stint *stint) {
+    return (RecordList){records_of(stint->share).items + stint->first, stint->end - stint->first};
+}
+
+/* A binary search for each record. They go a step at a time, side by side, since each step of one must wait
+ * for the step before. */
+static void classify(const Sorter *sorter, const char *const *records, size_t count, uint16_t *ranges) {
+    const Uint128 *bounds = sorter->bound_prefixes, *found[SEARCHES_AT_ONCE];
+    Uint128 keys[SEARCHES_AT_ONCE];
+    uint8_t tied[SEARCHES_AT_ONCE];
+    size_t tied_count = 0;
+    for (size_t i = 0; i < count; i++) keys[i] = prefix_of(records[i]), found[i] = bounds;
+    for (size_t span = sorter->range_count; span > 1; span -= span / 2) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < count; i++) {
+            const Uint128 *middle = found[i] + span / 2;
+            found[i] = middle - (span / 2 & -(size_t)(keys[i] < *middle));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        ranges[i] = (uint16_t)(found[i] - bounds);
+        tied[tied_count] = (uint8_t)i;
+        tied_count += *found[i] == keys[i];
+    }
+    for (size_t i = 0; i < tied_count; i++)
+        ranges[tied[i]] = (uint16_t)search_exactly(sorter, records[tied[i]], ranges[tied[i]]);
+}
+
 static Status classify_slice(void *context, Worker *worker, size_t index, Error *err) {
     const Sorter *sorter = context;
     const Slice *slice = &sorter->slices.items[index];
-    const Prefix *bounds = sorter->bound_prefixes;
     (void)worker, (void)err;
     memset(slice->places, 0, sorter->range_count * sizeof *slice->places);
-    const char *const *records = slice->records.items;
-    for (size_t first = 0, count = slice->records.count; first < count; first += SEARCHES_AT_ONCE) {
-        Prefix keys[SEARCHES_AT_ONCE];
-        const Prefix *found[SEARCHES_AT_ONCE];
-#pragma GCC unroll 4
-        for (size_t k = 0; k < SEARCHES_AT_ONCE; k++) {
-            const char *soon = records[MIN(first + k + FETCH_AHEAD, count - 1)] + RECORD_HEADER_BYTES;
-            __builtin_prefetch(soon);
-            __builtin_prefetch(soon + sizeof(Prefix) - 1);
-            keys[k] = prefix_of(records[MIN(first + k, count - 1)]);
-            found[k] = bounds;
+    for (const Stint *stint = slice->first; stint < slice->end; stint++) {
+        const RecordList records = records_of_stint(stint);
+        for (size_t first = 0; first < records.count; first += SEARCHES_AT_ONCE) {
+            const size_t end = MIN(first + SEARCHES_AT_ONCE, records.count);
+            for (size_t i = end; i < MIN(end + SEARCHES_AT_ONCE, records.count); i++)
+                __builtin_prefetch(records.items[i] + RECORD_HEADER_BYTES + 8);
+            classify(sorter, records.items + first, end - first, stint->ranges + first);
         }
-        for (size_t span = sorter->range_count; span > 1; span -= span / 2) {
-#pragma GCC unroll 4
-            for (size_t k = 0; k < SEARCHES_AT_ONCE; k++)
-                found[k] += span / 2 & ((size_t)prefix_precedes(&keys[k], found[k] + span / 2) - 1);
-        }
-        for (size_t k = 0; k < MIN(SEARCHES_AT_ONCE, count - first); k++) {
-            size_t range = (size_t)(found[k] - bounds);
-            if (UNLIKELY(range && !prefix_precedes(found[k], &keys[k])))
-                range = search_exactly(sorter, records[first + k], range);
-            slice->places[slice->ranges[first + k] = (uint16_t)range]++;
-        }
+        for (size_t i = 0; i < records.count; i++) slice->places[stint->ranges[i]]++;
     }
     return OK;
 }
@@ -231,22 +251,39 @@ static Status deal_slice(void *context, Worker *worker, size_t index, Error *err
     const Sorter *sorter = context;
     const Slice *slice = &sorter->slices.items[index];
     (void)worker, (void)err;
-    for (size_t i = 0; i < slice->records.count; i++)
-        sorter->dealt[slice->places[slice->ranges[i]]++] = slice->records.items[i];
+    for (const Stint *stint = slice->first; stint < slice->end; stint++) {
+        const RecordList records = records_of_stint(stint);
+        for (size_t i = 0; i < records.count; i++)
+            sorter->dealt[slice->places[stint->ranges[i]]++] = records.items[i];
+    }
     return OK;
 }
 
+static int compare_stints(const void *a, const void *b) {
+    return ORDER(((const Stint *)a)->ticket, ((const Stint *)b)->ticket);
+}
+
+/* The slices are in the order of the flow, so each range is too. */
 static void cut_slices(Sorter *sorter) {
-    const size_t step = MAX(RECORDS_PER_SLICE, 32 * sorter->range_count);
+    LIST(Stint) stints = {0};
     for (size_t i = 0; i < worker_count(sorter); i++) {
-        RecordList records = records_of(sorter->shares[i]);
-        for (size_t first = 0; first < records.count; first += step) {
-            size_t count = MIN(step, records.count - first);
-            Slice slice = {{records.items + first, count},
-                           ARENA_ARRAY(&sorter->arena, uint16_t, count),
-                           ARENA_ARRAY(&sorter->arena, size_t, sorter->range_count)};
-            LIST_PUSH(&sorter->arena, sorter->slices, slice);
+        const Share *share = sorter->shares[i];
+        for (size_t at = share->stints.len / sizeof(Stint), end = records_of(share).count; at-- > 0;) {
+            Stint stint = ((const Stint *)(const void *)share->stints.data)[at];
+            stint.end = end;
+            stint.ranges = ARENA_ARRAY(&sorter->arena, uint16_t, end - stint.first);
+            if (end > stint.first) LIST_PUSH(&sorter->arena, stints, stint);
+            end = stint.first;
         }
+    }
+    ASSUME(stints.items);
+    qsort(stints.items, stints.count, sizeof(Stint), compare_stints);
+    const size_t step = MAX(RECORDS_PER_SLICE, 32 * sorter->range_count);
+    for (const Stint *next = stints.items, *end = next + stints.count; next < end;) {
+        Slice slice = {next, .places = ARENA_ARRAY(&sorter->arena, size_t, sorter->range_count)};
+        for (size_t count = 0; next < end && count < step; next++) count += next->end - next->first;
+        slice.end = next;
+        LIST_PUSH(&sorter->arena, sorter->slices, slice);
     }
 }
 
@@ -262,8 +299,7 @@ static Status finish_in_memory(Sorter *sorter, Error *err) {
     sorter->range_starts = ARENA_ARRAY(&sorter->arena, size_t, sorter->range_count + 1);
     size_t place = sorter->range_starts[0] = 0;
     for (size_t range = 0; range < sorter->range_count; range++) {
-        for (const Slice *slice = sorter->slices.items; slice < sorter->slices.items + sorter->slices.count;
-             slice++) {
+        FOR_EACH (slice, sorter->slices) {
             size_t share_count = slice->places[range];
             slice->places[range] = place;
             place += share_count;
@@ -296,6 +332,7 @@ Status sorter_read(Sorter *sorter, Worker *worker, size_t range, RecordList *rec
     if (sorter_has_spilled(sorter)) return sort_runs_read(&sorter->runs, range, &worker->arena, records, err);
     *records = (RecordList){sorter->dealt + sorter->range_starts[range],
                             sorter->range_starts[range + 1] - sorter->range_starts[range]};
+    if (!sorter->options.keeps_records) records_gather(*records, &worker->arena);
     records_sort(*records, &worker->arena);
     return OK;
 }

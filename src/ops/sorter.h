@@ -19,6 +19,7 @@ typedef struct Sorter Sorter;
 
 typedef struct {
     bool keeps_groups;          /* the records of one key stay in one range, however large that makes it */
+    bool keeps_records;         /* unless it spills, those that are read last as long as the sorter */
     const char *temp_directory; /* or NULL */
 } SorterOptions;
 
@@ -37,7 +38,6 @@ char *sorter_begin_record(Sorter *sorter, Worker *worker, Str key, uint64_t posi
 void sorter_end_record(Sorter *sorter, Worker *worker, const char *end);
 MUST_USE Status sorter_relieve(Sorter *sorter, Worker *worker, Error *err);
 
-/* Until it has, records stay where they are for as long as the sorter does. */
 bool sorter_has_spilled(const Sorter *sorter);
 size_t sorter_count(const Sorter *sorter);
 /* No position added so far is this high, and none added by a later pipeline is lower. */

@@ -122,7 +122,7 @@ static Status format_rows(const Split *split, const Batch *batch, const uint32_t
  * text holds no other. */
 static bool cut_at_line_ends(Str text, char line_end, Pieces pieces) {
     const char *at = text.ptr;
-    for (Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+    FOR_EACH (piece, pieces) {
         for (size_t row = piece->first; row < piece->end; row++) {
             at = memchr(at, line_end, (size_t)(str_end(text) - at));
             if (!at++) return false;
@@ -140,7 +140,7 @@ static Status format_pieces(const Split *split, const Batch *batch, Pieces piece
         if (cut_at_line_ends(buffer_text(text), newline.ptr[newline.len - 1], pieces)) return OK;
         text->len = 0;
     }
-    for (Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+    FOR_EACH (piece, pieces) {
         TRY(format_rows(split, batch, pieces.rows + piece->first, piece->end - piece->first, text, err));
         piece->end_byte = text->len;
     }

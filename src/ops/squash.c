@@ -8,6 +8,7 @@
  *
  * If memory runs short, tables are emptied into a sorter by key. That brings each group's parts together, and
  * a second sorter puts the merged groups back in order of position. */
+#include "ops/code_cache.h"
 #include "ops/grouping.h"
 #include "ops/key_table.h"
 #include "ops/keys.h"
@@ -29,6 +30,7 @@ typedef struct {
 
 typedef struct {
     KeyTable table;
+    CodeCache codes;
     LIST(Stint) stints; /* in the table's arena */
 } Share;
 
@@ -45,6 +47,12 @@ typedef struct {
 
 static size_t worker_count(const Squash *squash) {
     return squash->grouping.flow.task->session->thread_count;
+}
+
+static void empty_share(Share *share) {
+    key_table_clear(&share->table);
+    code_cache_clear(&share->codes);
+    memset(&share->stints, 0, sizeof share->stints);
 }
 
 static void add_to_sorter(const Squash *squash, Sorter *sorter, Worker *worker, Str sort_key, char *group,
@@ -64,32 +72,25 @@ static Status spill_share(Squash *squash, Share *share, Worker *worker, Error *e
         arena_release(&worker->arena, mark);
         if (i % GROUPS_PER_SPILL_STEP == 0) TRY(sorter_relieve(squash->by_key, worker, err));
     }
-    key_table_clear(&share->table);
-    memset(&share->stints, 0, sizeof share->stints);
+    empty_share(share);
     return OK;
 }
 
 /* Finds each row's group, and gives the groups that are new their position. Returns the count of those. */
-static size_t find_groups(const SquashPlan *plan, KeyTable *table, GroupedRows *rows) {
+static size_t find_groups(const SquashPlan *plan, Share *share, GroupedRows *rows) {
     const Batch *batch = rows->batch;
     Arena *arena = batch_arena(batch);
-    DistinctRows distinct = {0};
-    const Batch keyed = keys_find_distinct(batch, &plan->dimensions, &distinct)
-                            ? batch_pick(batch, distinct.first_rows, distinct.count)
-                            : *batch;
+    CodeCache *codes = &share->codes;
+    const bool is_coded = code_cache_begin(codes, batch, &plan->dimensions);
+    const Batch keyed = is_coded ? batch_pick(batch, codes->new_rows, codes->new_count) : *batch;
     char **groups = ARENA_ARRAY(arena, char *, keyed.row_count);
     uint32_t *added = ARENA_ARRAY(arena, uint32_t, keyed.row_count);
-    size_t added_count = key_table_add(table, keys_of(&keyed, &plan->dimensions, plan->folds_case),
+    size_t added_count = key_table_add(&share->table, keys_of(&keyed, &plan->dimensions, plan->folds_case),
                                        keyed.row_count, groups, added, arena);
     for (size_t i = 0; i < added_count; i++)
         *group_position(groups[added[i]]) =
-            rows->first_position + (distinct.count ? distinct.first_rows[added[i]] : added[i]);
-    rows->groups = groups;
-    if (!distinct.count) return added_count;
-    char **spread = ARENA_ARRAY(arena, char *, batch->row_count);
-    for (size_t row = 0, count = batch->row_count; row < count; row++)
-        spread[row] = groups[distinct.likeness[row]];
-    rows->groups = spread;
+            rows->first_position + (is_coded ? codes->new_rows[added[i]] : added[i]);
+    rows->groups = is_coded ? code_cache_finish(codes, batch, groups) : groups;
     return added_count;
 }
 
@@ -103,7 +104,7 @@ static Status add_batch(Flow *self, Batch *batch, Error *err) {
         return flow_fail_at_earliest_row(self, batch, add_batch, err);
 
     rows.first_position = positions_take(grouping->positions[batch->worker->index], batch);
-    size_t added_count = find_groups(&grouping->plan, table, &rows);
+    size_t added_count = find_groups(&grouping->plan, share, &rows);
     if (added_count)
         LIST_PUSH(&table->arena, share->stints,
                   (Stint){table, table->count - added_count, table->count, rows.first_position});
@@ -198,8 +199,9 @@ static Status merge_spilled(void *context, Worker *worker, size_t range, Error *
     const Grouping *grouping = &squash->grouping;
     RecordList records;
     TRY(sorter_read(squash->by_key, worker, range, &records, err));
-    for (size_t first = 0, end; first < records.count; first = end) {
-        end = records_group_end(records, first);
+    const RecordGroups keys = records_group(records, &worker->arena);
+    for (size_t key = 0; key < keys.count; key++) {
+        const size_t first = keys.starts[key], end = keys.starts[key + 1];
         char *group = NULL;
         for (size_t i = first; i < end; i++) {
             Str no_key;
@@ -248,7 +250,7 @@ static Status run(Flow *self, Error *err) {
     Status status = flow_pull(self, self->input, add_batch, err);
     if (status == OK)
         status = sorter_count(squash->by_key) ? emit_from_sorter(squash, err) : emit_from_tables(squash, err);
-    for (size_t i = 0; i < worker_count(squash); i++) key_table_clear(&squash->shares[i]->table);
+    for (size_t i = 0; i < worker_count(squash); i++) empty_share(squash->shares[i]);
     sorter_release(squash->by_position);
     return status;
 }

@@ -203,11 +203,7 @@ static void try_dictionary(ChunkValues *values, Arena *arena) {
 
 static bool has_missing_strings(RunView view) {
     uint32_t blanks = 0;
-    size_t row = 0;
-    /* A loop of fixed length becomes vector code. */
-    for (; row + 64 <= view.row_count; row += 64)
-        for (size_t i = 0; i < 64; i++) blanks |= !view.lengths[row + i];
-    for (; row < view.row_count; row++) blanks |= !view.lengths[row];
+    for (size_t row = 0; row < view.row_count; row++) blanks |= !view.lengths[row];
     return blanks || memchr(view.text.ptr, unknown_cell_bytes[0], view.text.len);
 }
 

@@ -1,6 +1,7 @@
 #include "store/parquet_values.h"
 
 #include "base/hex.h"
+#include "base/simd_variants.h"
 #include "value/date.h"
 #include "value/number_print.h"
 #include "value/real_print.h"
@@ -170,19 +171,21 @@ static Status read_exact(const Stored *stored, PageValues values, size_t i, Wide
 }
 
 /* The common case, in which a value differs from its word by a constant. */
-static bool present_words(const Stored *stored, PageValues values, Number *numbers) {
+SIMD_VARIANTS(bool, present_words, (const Stored *stored, PageValues values, Number *restrict numbers),
+              (stored, values, numbers)) {
     const bool is_date = stored->kind == STORED_DATE;
     const uint64_t shift = is_date ? DATE_UNIX_EPOCH : 0,
                    least = (uint64_t)(is_date ? DATE_FIRST : 1 - NUMBER_LIMIT),
                    span = (uint64_t)(is_date ? DATE_LAST : NUMBER_LIMIT - 1) - least;
     const int64_t scale = stored->scale;
-    bool is_outside = false;
+    uint64_t signs = 0; /* the span is below 2^63, so both are positive within it */
     for (size_t i = 0; i < values.count; i++) {
         const uint64_t units = (uint64_t)values.words[i] + shift;
-        numbers[i] = number_exact((int64_t)units, scale);
-        is_outside |= units - least > span;
+        numbers[i].units = (int64_t)units;
+        numbers[i].scale = scale;
+        signs |= (units - least) | (span - (units - least));
     }
-    return !is_outside;
+    return !(signs >> 63);
 }
 
 /* Clears *fits at the first value that no exact Number holds. */

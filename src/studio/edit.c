@@ -18,7 +18,7 @@ static void change_references(Rewrite *rewrite, const ScriptObject *target, cons
     for (size_t i = 0; i < script->objects.count; i++) {
         if (script->objects.items[i] == target && !name) continue;
         References references = outline_references(script->objects.items[i], rewrite->arena);
-        for (const Reference *each = references.items; each < references.items + references.count; each++) {
+        FOR_EACH (each, references) {
             if (script_find(script, each->types, each->node->text.ptr) != target) continue;
             if (name)
                 rewrite_string(rewrite, each->node->span.start, json_str(name));

@@ -31,8 +31,7 @@ Str rewrite_finish(Rewrite *rewrite) {
     const Str old = rewrite->script->text;
     Buffer text = {0};
     size_t done = 0;
-    for (const Splice *each = rewrite->splices.items; each < rewrite->splices.items + rewrite->splices.count;
-         each++) {
+    FOR_EACH (each, rewrite->splices) {
         if (each->span.start > done) buffer_add(&text, (Str){old.ptr + done, each->span.start - done});
         buffer_add(&text, each->text);
         done = MAX(done, each->span.end);

@@ -67,3 +67,13 @@ bool number_settle_slowly(Number *n) {
     if (number_is_exact(settled)) *n = settled;
     return number_is_exact(settled);
 }
+
+bool numbers_are_exact(const Number *numbers, size_t count) {
+    typedef int64_t Pair __attribute__((vector_size(sizeof(Number)), aligned(8), may_alias));
+    const Pair *pairs = (const void *)numbers;
+    Pair bits = {0, 0};
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) bits |= (pairs[i] | pairs[i + 1]) | (pairs[i + 2] | pairs[i + 3]);
+    for (; i < count; i++) bits |= pairs[i];
+    return bits[1] >= 0;
+}

@@ -30,6 +30,11 @@ static inline Number number_exact(int64_t units, int64_t scale) {
     return (Number){.units = units, .scale = scale};
 }
 
+/* A plain copy of the union may pass through a vector register and the stack. */
+static ALWAYS_INLINE Number number_at(const Number *numbers, size_t index) {
+    return number_exact(numbers[index].units, numbers[index].scale);
+}
+
 static inline bool number_is_exact(Number n) {
     return n.scale >= 0;
 }
@@ -53,6 +58,8 @@ static inline int number_sign(Number n) {
 static inline Number number_negate(Number n) {
     return n.scale == SCALE_DOUBLE ? number_of_double(-n.real) : number_exact(-n.units, n.scale);
 }
+
+bool numbers_are_exact(const Number *numbers, size_t count);
 
 /* Brings two exact numbers to the larger of their scales, if their units still fit 64 bits. */
 static ALWAYS_INLINE bool number_align(Number *a, Number *b) {

@@ -20,15 +20,21 @@ void total_add_wide(Total *total, Wide value, Arena *arena);
 void total_add_square(Total *total, Wide value, Arena *arena);
 void total_merge_slowly(Total *total, const Total *other, Arena *arena);
 
+/* False, with the total unchanged, unless the number is exact and has no more decimals than the total. */
+static ALWAYS_INLINE bool total_add_quickly(Total *total, Number value) {
+    const uint64_t shift = (uint64_t)(total->scale - value.scale);
+    Int128 sum;
+    if (UNLIKELY(shift > NUMBER_DIGITS || total->long_sign || !number_is_exact(value) ||
+                 __builtin_add_overflow(total->units, (Int128)value.units * powers_of_ten[shift], &sum)))
+        return false;
+    total->units = sum;
+    return true;
+}
+
 /* Takes an exact number. */
 static ALWAYS_INLINE void total_add(Total *total, Number value, Arena *arena) {
-
-    uint64_t shift = (uint64_t)(total->scale - value.scale);
-    Int128 sum;
-    if (LIKELY(shift <= NUMBER_DIGITS && !total->long_sign &&
-               !__builtin_add_overflow(total->units, (Int128)value.units * powers_of_ten[shift], &sum)))
-        total->units = sum;
-    else if (total->units == 0)
+    if (LIKELY(total_add_quickly(total, value))) return;
+    if (total->units == 0)
         *total = (Total){.units = value.units, .scale = (int32_t)value.scale};
     else
         total_add_wide(total, wide_of_number(value), arena);

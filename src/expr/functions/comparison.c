@@ -76,9 +76,18 @@ static bool read_sides(Call *call, const Operand *args, size_t count, Operand si
 
 /* Against a constant of the same scale, units decide. Returns the first row that has another. */
 static size_t compare_units(const Number *left, Number right, size_t count, unsigned orders, uint8_t *flags) {
+    /* The units that pass, or else those that fail, lie in one interval. */
+    const bool inverts = (orders & (BELOW | ABOVE)) == (BELOW | ABOVE);
+    if (inverts) orders = ~orders;
+    const int64_t low = orders & BELOW ? INT64_MIN : right.units + !(orders & SAME),
+                  high = orders & ABOVE ? INT64_MAX : right.units - !(orders & SAME);
+    const uint64_t span = (uint64_t)high - (uint64_t)low;
     size_t row = 0;
-    for (; row < count && left[row].scale == right.scale; row++)
-        flags[row] = orders >> ((left[row].units >= right.units) + (left[row].units > right.units)) & 1;
+#pragma GCC unroll 4
+    for (; row < count; row++) {
+        if (UNLIKELY(left[row].scale != right.scale)) break;
+        flags[row] = ((uint64_t)left[row].units - (uint64_t)low <= span) ^ inverts;
+    }
     return row;
 }
 

@@ -1,5 +1,6 @@
 #include "format/parquet/scanner.h"
 
+#include "base/simd_variants.h"
 #include "flow/pipeline.h"
 
 /* Enough for a header without long statistics. */
@@ -240,14 +241,11 @@ static const uint32_t *spread(const DecodedPage *decoded, size_t row_count, uint
     return picks;
 }
 
-static bool codes_are_below(const uint32_t *codes, size_t count, uint32_t limit) {
-    uint32_t beyond = 0;
-    size_t i = 0;
-    /* A loop of fixed length becomes vector code. */
-    for (; i + 64 <= count; i += 64)
-        for (size_t j = 0; j < 64; j++) beyond |= codes[i + j] >= limit;
-    for (; i < count; i++) beyond |= codes[i] >= limit;
-    return !beyond;
+SIMD_VARIANTS(bool, codes_are_below, (const uint32_t *codes, size_t count, uint32_t limit),
+              (codes, count, limit)) {
+    uint32_t greatest = 0;
+    for (size_t i = 0; i < count; i++) greatest = MAX(greatest, codes[i]);
+    return !count || greatest < limit;
 }
 
 static void apply_marks(Page *page, const char *marks, Str marked_cell, Arena *arena) {
@@ -280,6 +278,8 @@ static Status decode(const Scanner *scanner, Morsel *morsel, size_t column, Page
         page->rows.dictionary_size = value_count + 1;
     } else {
         TRY(scan->present(scan->context, column, decoded.values, arena, &page->rows, err));
+        static atomic_uint_least32_t dictionary_count;
+        if (page->facts.type == PAGE_DICTIONARY) page->rows.dictionary_id = ++dictionary_count;
     }
     page->rows.picks = spread(&decoded, page->facts.row_count, value_count);
     if (page->marks_bytes) apply_marks(page, bytes.ptr + page->marks_offset, scan->marked_cell, arena);

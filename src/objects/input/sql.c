@@ -17,7 +17,7 @@ static Filled join_lines(const Settings *settings, const char *attribute) {
     Buffer text = {0};
     for (size_t i = 0; i < settings_count(settings, attribute); i++) {
         const Filled *line = &settings_item(settings, attribute, i)->filled;
-        for (const Span *span = line->data.items; span != line->data.items + line->data.count; span++)
+        FOR_EACH (span, line->data)
             LIST_PUSH(settings->arena, joined.data, (Span){text.len + span->start, text.len + span->end});
         buffer_add(&text, line->text);
         buffer_add_char(&text, '\n');

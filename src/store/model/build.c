@@ -17,9 +17,6 @@
 #include "store/model/journal.h"
 #include "store/model/pages.h"
 
-#define FOR_EACH_FIELD(field, fields) \
-    for (ModelField *field = (fields).items, *end_ = field + (fields).count; field < end_; field++)
-
 typedef struct {
     Flow flow;
     ModelBuild plan;
@@ -34,7 +31,7 @@ static Status converters_for(const Model *model, Flow *input, bool reads_summari
                              Error *err) {
     *converters = model_converters_new(input);
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
-        FOR_EACH_FIELD(field, model->fields[level]) {
+        FOR_EACH (field, model->fields[level]) {
             Converter *converter = &(*converters)[field->column];
             if (reads_summaries && level == LEVEL_CORE && field->role == ROLE_SUMMARY)
                 model_convert_summary(converter, field);
@@ -75,7 +72,7 @@ static Flow *resolve_infos(Model *model, Flow *rows, InfoConflict conflict) {
     for (size_t i = 0; i < core.count && core.items[i].role == ROLE_DIMENSION; i++) {
         SquashPlan plan = {0};
         LIST_PUSH(arena, plan.dimensions, core.items[i].column);
-        FOR_EACH_FIELD(info, core) {
+        FOR_EACH (info, core) {
             if (!is_info_of(info, &core.items[i])) continue;
             LIST_PUSH(arena, plan.aggregates,
                       (Aggregate){conflict == CONFLICT_FIRST ? &aggregate_first : &aggregate_last,
@@ -104,7 +101,7 @@ static Flow *lay_out_main_table(Build *build, Flow *rows) {
     table->schema.is_open = false;
     build->types = ARENA_ZEROED(arena, ColumnType, schema_count(&rows->schema));
     for (size_t level = LEVEL_COUNT; level-- > 0;) {
-        FOR_EACH_FIELD(field, build->plan.model.fields[level]) {
+        FOR_EACH (field, build->plan.model.fields[level]) {
             const char *name =
                 schema_find(&table->schema, str_of(field->name)) == NOT_FOUND ? field->name : NULL;
             if (!places[field->column])
@@ -155,7 +152,7 @@ static void add_infos(ValueList *list, const ModelField *dimension, Flow *rows, 
     Arena *arena = &rows->task->arena;
     bool *is_added = ARENA_ZEROED(arena, bool, build->width);
     for (size_t level = 0; level < LEVEL_COUNT; level++) {
-        FOR_EACH_FIELD(info, build->plan.model.fields[level]) {
+        FOR_EACH (info, build->plan.model.fields[level]) {
             if (!is_info_of(info, dimension) || is_added[info->column]) continue;
             is_added[info->column] = true;
             LIST_PUSH(arena, plan->aggregates,
@@ -192,7 +189,7 @@ static Flow *tap_values(Build *build, const ModelField *field, Flow *rows) {
 static Flow *tap_all_values(Build *build, Flow *rows) {
     bool *is_listed = ARENA_ZEROED(&rows->task->arena, bool, build->width);
     for (size_t level = LEVEL_COUNT; level-- > 0;) {
-        FOR_EACH_FIELD(field, build->plan.model.fields[level]) {
+        FOR_EACH (field, build->plan.model.fields[level]) {
             if (is_listed[field->column] || (level == LEVEL_CORE && field->role == ROLE_SUMMARY)) continue;
             is_listed[field->column] = true;
             rows = tap_values(build, field, rows);
@@ -208,9 +205,9 @@ static Status measure(void *build, Error *err) {
 static Flow *sort_rows(Build *build, Flow *rows) {
     const Model *model = &build->plan.model;
     SortKeys keys = {0};
-    FOR_EACH_FIELD(field, model->fields[model_has_detail(model) ? LEVEL_DETAIL : LEVEL_CORE])
-    if (field->role == ROLE_DIMENSION)
-        LIST_PUSH(&rows->task->arena, keys, model_sort_key(field, field->column));
+    FOR_EACH (field, model->fields[model_has_detail(model) ? LEVEL_DETAIL : LEVEL_CORE])
+        if (field->role == ROLE_DIMENSION)
+            LIST_PUSH(&rows->task->arena, keys, model_sort_key(field, field->column));
     return build->sorted = sort_new(rows, build->flow.name, keys, NULL);
 }
 

@@ -6,14 +6,14 @@
 
 static bool may_defer_types(const Tag *build) {
     size_t input_count = 0;
-    FOR_EACH_TAG(tag, build->children) input_count += tag_is(tag, INPUT_TAGS);
+    FOR_EACH_TAG (tag, build->children) input_count += tag_is(tag, INPUT_TAGS);
     return input_count == 1 && !tag_child(build, TYPED_OPERATION_TAGS) &&
            !tag_child(tag_child(build, INPUT_TAGS), TYPED_OPERATION_TAGS);
 }
 
 static Status check_order(const Tag *build, Error *err) {
     bool has_operation = false, has_output = false;
-    FOR_EACH_TAG(tag, build->children) {
+    FOR_EACH_TAG (tag, build->children) {
         if (has_operation && tag_is(tag, INPUT_TAGS))
             return tag_fail(tag, err,
                             "inputs come before the operations; an operation on one input goes in its block");

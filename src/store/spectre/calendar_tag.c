@@ -80,7 +80,7 @@ static Status read_calendar(Query *query, const Tag *tag, Calendar *calendar, Er
         TRY(tag_blame(tag, tags_load(query->task, path, "calendar", tag, &loaded, err), err));
         TRY(read_calendar(query, loaded, calendar, err));
     }
-    FOR_EACH_TAG(period, tag->children) {
+    FOR_EACH_TAG (period, tag->children) {
         if (!tag_is(period, "period")) continue;
         TRY(tag_expect(period, "s", "format", NULL, err));
         ColumnType checked = {DATA_PERIOD};
@@ -95,7 +95,7 @@ static Status read_calendar(Query *query, const Tag *tag, Calendar *calendar, Er
 }
 
 Status calendars_declare(Query *query, const Tag *parent, Error *err) {
-    FOR_EACH_TAG(tag, parent->children) {
+    FOR_EACH_TAG (tag, parent->children) {
         Calendar calendar = {0};
         if (!tag_is(tag, "calendar")) continue;
         TRY(read_calendar(query, tag, &calendar, err));

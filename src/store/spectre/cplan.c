@@ -147,7 +147,7 @@ static Status add_calc(Cplan *plan, const Tag *tag, const char *set, Error *err)
     if (earlier != NOT_FOUND) calc.item.properties = plan->calcs.items[earlier].item.properties;
     TRY(cplan_read_calc(tag, &calc.item, err));
     if (set) LIST_PUSH(arena, calc.sets, set);
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (!tag_is(child, "calc-set")) continue;
         TRY(tag_expect(child, "s", NULL, NULL, err));
         LIST_PUSH(arena, calc.sets, tag_text(child, 0));
@@ -164,7 +164,7 @@ static Status add_definition(Cplan *plan, const Tag *tag, Error *err) {
         TRY(tag_expect(tag, "s", NULL, "calc", err));
         if (!tag->children.count)
             return tag_fail(tag, err, "a calc-set goes in a calc's block, in a for block, or around calcs");
-        FOR_EACH_TAG(calc, tag->children) {
+        FOR_EACH_TAG (calc, tag->children) {
             if (tag_is(calc, "calc")) TRY(add_calc(plan, calc, tag_text(tag, 0), err));
         }
     } else if (tag_is(tag, "filter")) {
@@ -217,7 +217,7 @@ static void add_level(Cplan *plan, const Tag *input) {
 static Status add_inputs(Cplan *plan, const Tag *tag, Error *err) {
     const Tag *multilevel = tag_child(tag, "multilevel");
     Tags inputs = {0};
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (tag_is(child, "multilevel|concat|" INPUT_TAGS)) LIST_PUSH(tag_arena(tag), inputs, child);
     }
     if (plan->levels.count)
@@ -227,14 +227,14 @@ static Status add_inputs(Cplan *plan, const Tag *tag, Error *err) {
     if (multilevel && inputs.count > 1) return tag_fail(multilevel, err, "multilevel must be the only input");
     if (multilevel) {
         TRY(tag_expect(multilevel, "", NULL, "concat|" INPUT_TAGS, err));
-        FOR_EACH_TAG(input, multilevel->children) {
+        FOR_EACH_TAG (input, multilevel->children) {
             if (tag_is(input, "concat|" INPUT_TAGS)) add_level(plan, input);
         }
     } else if (inputs.count) {
         LIST_PUSH(tag_arena(tag), plan->levels, inputs);
     }
     for (size_t i = 0; i < plan->levels.count; i++) {
-        FOR_EACH_TAG(input, plan->levels.items[i]) TRY(inherit_calcs(plan, input, i, err));
+        FOR_EACH_TAG (input, plan->levels.items[i]) TRY(inherit_calcs(plan, input, i, err));
     }
     return plan->levels.count ? OK : tag_fail(tag, err, "the cplan has no input");
 }
@@ -262,7 +262,7 @@ static Status add_block(Cplan *plan, const Tag *tag, Error *err) {
     }
     TRY(calendars_declare(plan->query, tag, err));
     TRY(add_inputs(plan, tag, err));
-    FOR_EACH_TAG(child, tag->children) TRY(add_definition(plan, child, err));
+    FOR_EACH_TAG (child, tag->children) TRY(add_definition(plan, child, err));
     return OK;
 }
 

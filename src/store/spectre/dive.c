@@ -55,7 +55,7 @@ static Status narrow(const Cplan *plan, const Tag *dive, const DiveRequest *requ
     *records = &narrowed->records;
     Syntaxes *filters = &narrowed->request.filters;
     *filters = (Syntaxes){0};
-    FOR_EACH_TAG(tag, dive->children) {
+    FOR_EACH_TAG (tag, dive->children) {
         const Syntax *filter;
         if (!tag_is(tag, "filter")) continue;
         TRY(tag_expect(tag, "e", NULL, NULL, err));
@@ -100,7 +100,7 @@ static Status open_details(const Cplan *plan, const RecordSet *records, const Ta
                    "all-cbase-columns|column|add|replace|filter|sort|rename|keep|remove|limit-rows", err));
     TRY(open_level(plan, records, tag_setting(window, "input"), rows, err));
     Relation shown = {plan->query};
-    FOR_EACH_TAG(tag, window->children) {
+    FOR_EACH_TAG (tag, window->children) {
         Member member;
         if (tag_is(tag, "all-cbase-columns")) TRY(tag_expect(tag, "", NULL, NULL, err));
         for (size_t i = 0; i < rows->members.count && tag_is(tag, "all-cbase-columns"); i++) {
@@ -134,7 +134,7 @@ static Status open_windows(const Cplan *plan, const Tag *dive, const DiveRequest
     const RecordSet *records;
     const Tag *last = NULL;
     TRY(narrow(plan, dive, request, &records, err));
-    FOR_EACH_TAG(window, dive->children) {
+    FOR_EACH_TAG (window, dive->children) {
         if (!tag_is(window, "window|detail-window")) continue;
         if (last && tag_is(last, "detail-window"))
             return tag_fail(last, err, "a detail-window must be the last window");
@@ -161,7 +161,7 @@ static Status open_dive_file(Query *query, const Tag *source, const DiveRequest 
     TRY(tag_expect(dive, "", NULL, "calendar|cplan|filter|window|detail-window|" INPUT_TAGS, err));
     TRY(calendars_declare(query, dive, err));
     const Tag *origin = NULL;
-    FOR_EACH_TAG(tag, dive->children) {
+    FOR_EACH_TAG (tag, dive->children) {
         if (!tag_is(tag, "cplan|" INPUT_TAGS)) continue;
         if (origin) return tag_fail(tag, err, "a dive has one source; a cplan block can hold several");
         origin = tag;

@@ -89,7 +89,7 @@ Status input_open(Query *query, const Tag *tag, const Members *hints, Relation *
 
 Status inputs_open(Query *query, Tags tags, Relation *relation, Error *err) {
     Relations parts = {0};
-    FOR_EACH_TAG(tag, tags) {
+    FOR_EACH_TAG (tag, tags) {
         Relation part;
         if (tag_is(tag, "concat")) {
             TRY(tag_expect(tag, "", "name", INPUT_TAGS, err));
@@ -107,7 +107,7 @@ Status inputs_open(Query *query, Tags tags, Relation *relation, Error *err) {
 }
 
 Status properties_read_free_text(const Tag *tag, Properties *properties, Error *err) {
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (!tag_is(child, PROPERTY_TAGS)) continue;
         TRY(tag_expect(child, "ss", NULL, NULL, err));
         properties_set(properties, arena_printf(tag_arena(tag), "%s:%s", child->name, tag_text(child, 0)),

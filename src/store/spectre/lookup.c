@@ -47,7 +47,7 @@ typedef struct {
 
 static Status read_keys(const Relation *relation, const Tag *lookup, Keys *keys, Error *err) {
     Arena *arena = tag_arena(lookup);
-    FOR_EACH_TAG(tag, lookup->children) {
+    FOR_EACH_TAG (tag, lookup->children) {
         const Member *member;
         if (!tag_is(tag, "key")) continue;
         TRY(tag_expect(tag, "s[s", NULL, NULL, err));
@@ -62,7 +62,7 @@ static Status read_keys(const Relation *relation, const Tag *lookup, Keys *keys,
 
 static Status list_taken(const Tag *lookup, const Relation *table, const Keys *keys, Names *taken,
                          Error *err) {
-    FOR_EACH_TAG(tag, lookup->children) {
+    FOR_EACH_TAG (tag, lookup->children) {
         const Member *member;
         if (!tag_is(tag, "column")) continue;
         TRY(tag_expect(tag, "s", NULL, NULL, err));
@@ -110,7 +110,7 @@ Status lookup_apply(Relation *relation, const Tag *tag, Error *err) {
     if (!is_strict && !str_in_keywords(choice, "any|first|last"))
         return fail(err, "resolve-duplicates is strict, any, first or last, not \"%s\"", choice.ptr);
     TRY(read_keys(relation, tag, &keys, err));
-    FOR_EACH_TAG(input, tag->children) {
+    FOR_EACH_TAG (input, tag->children) {
         if (!tag_is(input, INPUT_TAGS)) continue;
         TRY(input_open(query, input, &keys.hints, &table, err));
         LIST_PUSH(arena, parts, table);

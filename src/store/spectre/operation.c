@@ -67,7 +67,7 @@ static Status apply_filter(Relation *relation, const Tag *tag, Error *err) {
 static Status apply_sort(Relation *relation, const Tag *tag, Error *err) {
     Orderings orderings = {0};
     TRY(tag_expect(tag, "", NULL, "column", err));
-    FOR_EACH_TAG(column, tag->children) {
+    FOR_EACH_TAG (column, tag->children) {
         if (!tag_is(column, "column")) continue;
         TRY(tag_expect(column, "s", "reverse", NULL, err));
         Ordering ordering = {tag_text(column, 0)};
@@ -151,7 +151,7 @@ Status operation_apply(Relation *relation, const Tag *tag, Error *err) {
 Status operations_apply(Relation *relation, const Tag *parent, Error *err) {
     /* In an input of text, limit-rows counts for each file, and the reader has seen to it. */
     const bool is_limited = tag_is(parent, INPUT_TAGS) && input_kind(parent) <= INPUT_LIST;
-    FOR_EACH_TAG(tag, parent->children) {
+    FOR_EACH_TAG (tag, parent->children) {
         if (!is_limited || !tag_is(tag, "limit-rows")) TRY(operation_apply(relation, tag, err));
     }
     return OK;

@@ -60,7 +60,7 @@ static size_t count_settings(const Tag *tag, const char *name) {
     size_t count = 0;
     for (size_t i = 0; i < tag->attributes.count; i++)
         count += str_is_keyword(str_of(tag->attributes.items[i].name), name);
-    FOR_EACH_TAG(child, tag->children) count += tag_is(child, name);
+    FOR_EACH_TAG (child, tag->children) count += tag_is(child, name);
     return count;
 }
 
@@ -78,7 +78,7 @@ Status tag_expect(const Tag *tag, const char *values, const char *settings, cons
         else
             TRY(refuse(tag, "attribute", attribute->name, attribute->offset, tag->file, settings, NULL, err));
     }
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (tag_is(child, children)) continue;
         if (tag_is(child, settings)) {
             TRY(tag_expect(child, "[e", NULL, NULL, err));
@@ -91,7 +91,7 @@ Status tag_expect(const Tag *tag, const char *values, const char *settings, cons
 }
 
 const Tag *tag_child(const Tag *tag, const char *names) {
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (tag_is(child, names)) return child;
     }
     return NULL;

@@ -114,7 +114,7 @@ static Status declare(Expansion *expansion, const Tag *written, const TagParamet
 
 /* The parameters that a block declares are known throughout it, and in the values of its own tag. */
 static Status declare_all(Expansion *expansion, const Tag *block, const TagParameter **parameters) {
-    FOR_EACH_TAG(tag, block->children) {
+    FOR_EACH_TAG (tag, block->children) {
         if (tag_is(tag, "take-parameter")) TRY(declare(expansion, tag, parameters));
     }
     return OK;
@@ -124,7 +124,7 @@ static Status declare_all(Expansion *expansion, const Tag *block, const TagParam
 static void spread_calc_sets(Tags *body, Arena *arena) {
     Tags spread = {0};
     if (!tag_child(&(Tag){.children = *body}, "calc")) return;
-    FOR_EACH_TAG(tag, *body) {
+    FOR_EACH_TAG (tag, *body) {
         if (tag_is(tag, "calc-set") && !tag->children.count) continue;
         Tag *copy = ARENA_NEW(arena, Tag);
         *copy = *tag;
@@ -145,7 +145,7 @@ static Status repeat(Expansion *expansion, const Tag *loop, Tags body, Tags *exp
         TRY(expand(expansion, body,
                    with_parameter(loop->parameters, tag_text(loop, 0), tag_text(loop, i), arena), &round));
         spread_calc_sets(&round, arena);
-        FOR_EACH_TAG(tag, round) LIST_PUSH(arena, *expanded, tag);
+        FOR_EACH_TAG (tag, round) LIST_PUSH(arena, *expanded, tag);
     }
     return OK;
 }
@@ -165,7 +165,7 @@ static Status include(Expansion *expansion, const Tag *tag, Tags *expanded) {
 }
 
 static Status expand(Expansion *expansion, Tags written, const TagParameter *parameters, Tags *expanded) {
-    FOR_EACH_TAG(source, written) {
+    FOR_EACH_TAG (source, written) {
         Tag *tag;
         if (tag_is(source, "take-parameter")) continue;
         const TagParameter *inner = parameters;

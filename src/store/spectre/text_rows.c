@@ -40,7 +40,7 @@ static Status open_list(Query *query, const Tag *tag, Flow **text, Error *err) {
     TRY(tag_count(tag, "limit-rows", &row_limit, err));
     if (!data) return tag_fail(tag, err, "list-input needs data");
     if (text_char_count(dialect.delimiter) != 1) return tag_fail(tag, err, "the delimiter is one character");
-    FOR_EACH_TAG(column, tag->children) {
+    FOR_EACH_TAG (column, tag->children) {
         if (has_header || !tag_is(column, "column") || !column->values.count) continue;
         LIST_PUSH(tag_arena(tag), table.cells, str_of(tag_text(column, 0)));
         table.column_count++;
@@ -68,7 +68,7 @@ static Status open_list(Query *query, const Tag *tag, Flow **text, Error *err) {
 static Status read_types(Query *query, const Tag *tag, const Members *hints, Flow *text, ColumnType **result,
                          Error *err) {
     Indexes places = {0};
-    FOR_EACH_TAG(column, tag->children) {
+    FOR_EACH_TAG (column, tag->children) {
         size_t place;
         if (!tag_is(column, "column")) continue;
         TRY(tag_expect(column, "s", COLUMN_SETTINGS, PROPERTY_TAGS, err));
@@ -83,7 +83,7 @@ static Status read_types(Query *query, const Tag *tag, const Members *hints, Flo
         if (schema_find(&text->schema, str_of(flow_field(text, i)->name)) != i)
             return fail(err, "two columns are called \"%s\"", flow_field(text, i)->name);
     }
-    FOR_EACH_TAG(column, tag->children) {
+    FOR_EACH_TAG (column, tag->children) {
         if (!tag_is(column, "column")) continue;
         ColumnType *type = &types[*places.items++];
         const char *name = tag_setting(column, "type");
@@ -97,7 +97,7 @@ static Status read_types(Query *query, const Tag *tag, const Members *hints, Flo
 static Status parse(Query *query, const Tag *tag, Flow *text, ColumnType *types, TypedFlow *typed,
                     Error *err) {
     Names nulls = {0};
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (!tag_is(child, "nulls")) continue;
         TRY(tag_expect(child, "s*", NULL, NULL, err));
         for (size_t i = 0; i < child->values.count; i++) LIST_PUSH(tag_arena(tag), nulls, tag_text(child, i));

@@ -49,7 +49,7 @@ static Status add_range(const Series *series, const Syntax *summary, const Range
     TRY(SYNTAX_FILL(summary, &before, err, "offset($1, \"year\", -1)", series->anchor));
     TRY(restrict_to(series, summary, range, before, &before, err));
     add(series, name, " LY", before);
-    FOR_EACH_TAG(variation, series->previous_year->children) {
+    FOR_EACH_TAG (variation, series->previous_year->children) {
         const bool is_percentage = tag_is(variation, "percent-difference");
         if (!is_percentage && !tag_is(variation, "difference")) continue;
         TRY(tag_expect(variation, "", NULL, NULL, err));
@@ -72,7 +72,7 @@ static Status read_series(const Tag *tag, Series *series, Error *err) {
     /* An anchor such as the latest date is the same in every row of a window. */
     TRY(SYNTAX_FILL(series->anchor, &series->anchor, err,
                     series->anchor->has_summary ? "date(top($1))" : "date($1)", series->anchor));
-    FOR_EACH_TAG(child, tag->children) {
+    FOR_EACH_TAG (child, tag->children) {
         if (tag_is(child, "summary")) TRY(tag_expect(child, "s*", NULL, NULL, err));
         if (tag_is(child, "ranges")) TRY(tag_expect(child, "", NULL, RANGE_TAGS, err));
         if (tag_is(child, "calc-set")) {
@@ -89,7 +89,7 @@ static Status read_series(const Tag *tag, Series *series, Error *err) {
 }
 
 static Status add_summary(const Series *series, const Tag *tag, const Syntax *summary, Error *err) {
-    FOR_EACH_TAG(list, tag->children) {
+    FOR_EACH_TAG (list, tag->children) {
         for (size_t i = 0; i < list->children.count * COUNT_OF(ranges) && tag_is(list, "ranges"); i++) {
             const Tag *written = list->children.items[i / COUNT_OF(ranges)];
             const Range *range = &ranges[i % COUNT_OF(ranges)];
@@ -105,7 +105,7 @@ Status time_series_add(Cplan *plan, const Tag *tag, Error *err) {
     Series series = {plan};
     TRY(tag_expect(tag, "", "date|anchor|label", "summary|ranges|variations|calc-set", err));
     TRY(read_series(tag, &series, err));
-    FOR_EACH_TAG(summary, tag->children) {
+    FOR_EACH_TAG (summary, tag->children) {
         for (size_t i = 0; i < summary->values.count && tag_is(summary, "summary"); i++)
             TRY(add_summary(&series, tag, syntax_of_tag(summary, SYNTAX_CALC, tag_text(summary, i)), err));
     }

@@ -20,7 +20,7 @@ static bool has_item(Items items, const char *name) {
 static Status add_calc_set(const Cplan *plan, const Tag *tag, Items *columns, Error *err) {
     bool is_known = false;
     TRY(tag_expect(tag, "s", NULL, NULL, err));
-    for (const Calc *calc = plan->calcs.items; calc && calc < plan->calcs.items + plan->calcs.count; calc++) {
+    FOR_EACH (calc, plan->calcs) {
         for (size_t i = 0; i < calc->sets.count; i++) {
             Item column;
             if (!names_equal(calc->sets.items[i], tag_text(tag, 0))) continue;
@@ -33,7 +33,7 @@ static Status add_calc_set(const Cplan *plan, const Tag *tag, Items *columns, Er
 }
 
 static Status read_dimensions(const Tag *parent, Items *dimensions, Error *err) {
-    FOR_EACH_TAG(tag, parent->children) {
+    FOR_EACH_TAG (tag, parent->children) {
         if (!tag_is(tag, "dimension")) continue;
         TRY(tag_expect(tag, "s", NULL, NULL, err));
         LIST_PUSH(tag_arena(tag), *dimensions,
@@ -46,7 +46,7 @@ static Status read_summary(const Cplan *plan, const RecordSet *records, const Ta
                            SummaryPlan *summary, Error *err) {
     *summary = (SummaryPlan){records, .place = syntax_of_tag(window, SYNTAX_STRING, "")};
     TRY(read_dimensions(window, &summary->dimensions, err));
-    FOR_EACH_TAG(tag, window->children) {
+    FOR_EACH_TAG (tag, window->children) {
         Item column = {0};
         if (tag_is(tag, "calc-set")) TRY(add_calc_set(plan, tag, &summary->columns, err));
         if (!tag_is(tag, "column")) continue;
@@ -141,8 +141,7 @@ static Status replace_member(Relation *relation, Member *member, const Syntax *s
  * `labelled`. */
 static Status label_totals(Relation *totals, const Tag *table, Names *labelled, Error *err) {
     bool is_named = false;
-    for (Member *member = totals->members.items; member < totals->members.items + totals->members.count;
-         member++) {
+    FOR_EACH (member, totals->members) {
         if (!member->dimension) continue;
         *member = relation_compute_null(totals, *member);
         if (is_named) continue;
@@ -168,7 +167,7 @@ Status window_open(const Cplan *plan, const RecordSet *records, const Tag *windo
     TRY(operations_apply(&rows, window, err));
     LIST_PUSH(arena, parts, rows);
     summary.records = window_survivors(plan, records, window);
-    FOR_EACH_TAG(table, window->children) {
+    FOR_EACH_TAG (table, window->children) {
         if (!tag_is(table, "aux-table")) continue;
         TRY(open_totals(summary, &shape, table, &rows, err));
         for (size_t i = 0; i < window->children.count; i++)
