@@ -226,8 +226,8 @@ void key_tables_merge(KeyTable *const *tables, size_t table_count, size_t partit
     while (size < 4 * all.count) size *= 2;
     char **seen = ARENA_ZEROED(scratch, char *, size);
     const KeyTable *layout = tables[0];
-    for (size_t i = 0; i < all.count; i++) fetch_entry(layout, all.items[i], HASH_STEP_BYTES);
     for (size_t i = 0; i < all.count; i++) {
+        fetch_entry(layout, all.items[MIN(i + FETCH_AHEAD, all.count - 1)], 2 * HASH_STEP_BYTES);
 
         char *payload = all.items[i];
         uint32_t hash = header_of(payload)->hash;

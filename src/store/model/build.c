@@ -2,7 +2,7 @@
  * list each column's values; those lists are written into the file between the chunks of the main table.
  *
  *   plain:   rows -> values -> core rows -> measure -> sort -> main table
- *   detail:  rows -> (core rows -> measure) -> sort -> values, with their pages -> main table */
+ *   detail:  rows -> sort -> (core rows -> measure) -> values, with their pages -> main table */
 #include "store/model/build.h"
 
 #include "base/machine.h"
@@ -12,6 +12,7 @@
 #include "ops/spool.h"
 #include "ops/squash.h"
 #include "ops/tap.h"
+#include "ops/thin.h"
 #include "store/model/cells.h"
 #include "store/model/data_types.h"
 #include "store/model/journal.h"
@@ -125,7 +126,7 @@ static Status store(Flow *output, Flow *rows, ColumnType *types, size_t page_row
 typedef struct {
     Build *build;
     size_t column;
-    Flow *values;
+    Flow *sorted, *values;
     LIST(ColumnType) types;
 } ValueList;
 
@@ -136,7 +137,7 @@ static Status store_values(void *context, Error *err) {
     ParquetWriter embedded;
     /* Its bytes must lie together, so nothing is written until the rows, and the main table's chunks, have
      * passed. */
-    TRY(sort_consume(list->values, err));
+    TRY(sort_consume(list->sorted, err));
     const uint64_t offset = build->file.size_bytes;
     TRY(parquet_writer_open(&embedded, &build->file.sink, list->types.count, task_new_arena(task),
                             task_new_buffer(task), err));
@@ -178,10 +179,15 @@ static Flow *tap_values(Build *build, const ModelField *field, Flow *rows) {
         LIST_PUSH(arena, list->types, (ColumnType){DATA_STRING});
     }
     Flow *side;
-    SortKeys keys = {0};
-    LIST_PUSH(arena, keys, model_sort_key(field, 0));
     rows = tap_new(rows, store_values, list, &side);
-    list->values = sort_new(squash_new(side, build->flow.name, &plan), build->flow.name, keys, NULL);
+    const char *name = build->flow.name;
+    SortKeys keys = {0};
+    LIST_PUSH(arena, keys, model_sort_key(field, plan.aggregates.count ? 0 : field->column));
+    /* A field with nothing to gather may well differ on every row, which a hash table is slow to find out. */
+    list->sorted =
+        sort_new(plan.aggregates.count ? squash_new(side, name, &plan) : thin_new(side, name, field->column),
+                 name, keys, NULL);
+    list->values = plan.aggregates.count ? list->sorted : squash_adjacent_new(list->sorted, name, &plan);
     flow_need_all(list->values);
     return rows;
 }
@@ -211,15 +217,44 @@ static Flow *sort_rows(Build *build, Flow *rows) {
     return build->sorted = sort_new(rows, build->flow.name, keys, NULL);
 }
 
+static Flow *tap_measurement(Build *build, Flow *rows) {
+    Model *model = &build->plan.model;
+    Flow *side;
+    rows = tap_new(rows, measure, build, &side);
+    build->measurement =
+        model_measurement_new(model, model_has_detail(model) ? model_core_rows(model, side, true) : side);
+    return rows;
+}
+
+/* A Detail Build stores its Summaries as they are spelt, and totals them after the sort. They are read here
+ * too, where a bad one can be given its row in the input. */
+typedef struct {
+    Flow flow;
+    Converter *converters;
+} Checking;
+
+static Status check_summaries(Flow *self, Batch *batch, Error *err) {
+    if (model_build_try(((Checking *)self)->converters, batch, err) != OK)
+        return flow_fail_at_earliest_row(self, batch, check_summaries, err);
+    return flow_emit(self, batch, err);
+}
+
+static Flow *checking_new(const Model *model, Flow *rows) {
+    static const FlowClass class = {.take = check_summaries};
+    Checking *checking = FLOW_NEW(Checking, rows->task, &class, rows->name, rows);
+    checking->converters = model_converters_new(rows);
+    flow_pass_all(&checking->flow, rows);
+    FOR_EACH (field, model->fields[LEVEL_CORE])
+        if (field->role == ROLE_SUMMARY) model_convert_summary(&checking->converters[field->column], field);
+    return &checking->flow;
+}
+
 static Flow *plan_rows(Build *build, Flow *rows) {
     Model *model = &build->plan.model;
-    const bool has_detail = model_has_detail(model);
-    Flow *side;
-    if (!has_detail) rows = model_core_rows(model, tap_all_values(build, rows), false);
-    rows = sort_rows(build, tap_new(rows, measure, build, &side));
-    build->measurement =
-        model_measurement_new(model, has_detail ? model_core_rows(model, side, false) : side);
-    return has_detail ? tap_all_values(build, rows) : rows;
+    if (model_has_detail(model))
+        return tap_all_values(build, tap_measurement(build, sort_rows(build, checking_new(model, rows))));
+    return sort_rows(build,
+                     tap_measurement(build, model_core_rows(model, tap_all_values(build, rows), false)));
 }
 
 /* The last flow before the writer. When it ends, every tap has finished, and the footer is still to come. */
