@@ -11,8 +11,9 @@ separate_arguments(flags UNIX_COMMAND "${PENSTOCK_FLAGS}")
 add_compile_options(${flags} -g1 -fno-math-errno -ffp-contract=off -fstack-protector-strong
   -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
   -Wno-sign-conversion -Wno-format-nonliteral -Wno-missing-field-initializers $<$<BOOL:${PENSTOCK_WERROR}>:-Werror>)
-# At -O2, GCC vectorises only loops whose length it knows.
-add_compile_options("$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=cheap;-fno-tree-slp-vectorize>")
+# At -O2, GCC vectorises only loops whose length it knows, yet moves any pair of words through a vector register,
+# which slows the loops over texts and numbers.
+add_compile_options("$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=cheap;-funswitch-loops;-fno-tree-slp-vectorize>")
 add_link_options(${flags} -Wl,--as-needed)
 
 find_package(Threads REQUIRED)

@@ -76,21 +76,26 @@ void batch_locate_error(const Batch *batch, Error *err) {
     err->row = NO_ROW;
 }
 
+Stretch stretch_of(Column *column, size_t count, Arena *arena) {
+    const FieldRows *rows = column->form == COLUMN_FIELD ? column->data : NULL;
+    return rows && !rows->clean && rows->gap_bytes == 1
+               ? (Stretch){*rows, column->field, .width = 1}
+               : (Stretch){.width = 1, .text = column_text(column, count, arena)};
+}
+
 size_t batch_stretches(const Batch *batch, const Indexes *columns, Stretch **stretches) {
     Stretch *found = *stretches = ARENA_ARRAY(batch_arena(batch), Stretch, columns->count);
     size_t count = 0;
-    const FieldRows *open = NULL; /* the fields of the latest stretch, if it can grow */
+    const void *open = NULL; /* the fields of the latest stretch, if it can grow */
     for (size_t i = 0; i < columns->count; i++) {
-        const Column *column = &batch->columns[columns->items[i]];
-        const FieldRows *rows = column->form == COLUMN_FIELD ? column->data : NULL;
-        if (rows && (rows->clean || rows->gap_bytes != 1)) rows = NULL;
-        if (!rows)
-            found[count++] = (Stretch){.width = 1, .text = batch_text(batch, columns->items[i])};
-        else if (rows == open && column->field == found[count - 1].field + found[count - 1].width)
+        Column *column = &batch->columns[columns->items[i]];
+        if (open && column->data == open &&
+            column->field == found[count - 1].field + found[count - 1].width) {
             found[count - 1].width++;
-        else
-            found[count++] = (Stretch){.rows = *rows, .field = column->field, .width = 1};
-        open = rows;
+            continue;
+        }
+        found[count] = stretch_of(column, batch->row_count, batch_arena(batch));
+        open = found[count++].text ? NULL : column->data;
     }
     return count;
 }

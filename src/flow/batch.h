@@ -54,6 +54,7 @@ typedef struct {
     const Str *text; /* NULL for fields */
 } Stretch;
 
+Stretch stretch_of(Column *column, size_t count, Arena *arena);
 /* Groups the chosen columns into as few stretches as it can, and returns their count. */
 size_t batch_stretches(const Batch *batch, const Indexes *columns, Stretch **stretches);
 

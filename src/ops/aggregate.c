@@ -3,6 +3,8 @@
 #include "expr/evaluate.h"
 #include "value/total.h"
 
+#define SAMPLED_ROWS 32
+
 Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *input, const Batch *batch,
                        const Amounts **amounts, Error *err) {
     Amounts *read = ARENA_ZEROED(batch_arena(batch), Amounts, count);
@@ -79,16 +81,30 @@ static __attribute__((noinline)) void add_slowly(Total *total, const Amounts *am
         total_add_wide(total, amounts_wide(amounts, row), arena);
 }
 
-static void update_sum(const Aggregate *self, const GroupedRows *rows) {
-    const size_t offset = self->offset, count = rows->batch->row_count;
+/* With `are_alike` it is quicker if nearly all numbers have one scale, and slower if not. */
+static ALWAYS_INLINE void add_rows(const GroupedRows *rows, size_t offset, bool are_alike) {
     const Number *numbers = rows->amounts->numbers;
     char *const *groups = rows->groups;
-    Arena *arena = rows->arena;
-    for (size_t row = 0; row < count; row++) {
+#pragma GCC unroll 2
+    for (size_t row = 0, count = rows->batch->row_count; row < count; row++) {
         Total *total = (void *)(groups[row] + offset);
-        if (UNLIKELY(!total_add_quickly(total, number_at(numbers, row))))
-            add_slowly(total, rows->amounts, row, arena);
+        const Number number = number_at(numbers, row);
+        const bool is_added = are_alike && LIKELY(number.scale == total->scale)
+                                  ? total_add_units(total, number, 1)
+                                  : total_add_quickly(total, number);
+        if (UNLIKELY(!is_added)) add_slowly(total, rows->amounts, row, rows->arena);
     }
+}
+
+static void update_sum(const Aggregate *self, const GroupedRows *rows) {
+    const Number *numbers = rows->amounts->numbers;
+    bool are_alike = true;
+    for (size_t row = 1; row < MIN(rows->batch->row_count, SAMPLED_ROWS); row++)
+        are_alike &= numbers[row].scale == numbers[0].scale;
+    if (are_alike)
+        add_rows(rows, self->offset, true);
+    else
+        add_rows(rows, self->offset, false);
 }
 
 static void merge_sum(void *state, void *later, Arena *arena) {

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-#define SAMPLES_PER_RANGE 8
+#define SAMPLES_PER_RANGE 24
 #define MOST_RANGES ((size_t)1 << 16)
 #define SEARCHES_AT_ONCE 16
 #define RECORDS_PER_SLICE ((size_t)1 << 16)

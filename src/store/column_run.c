@@ -1,5 +1,6 @@
 #include "store/column_run.h"
 
+#include "flow/batch.h"
 #include "format/parquet/packing.h"
 #include "ops/key_table.h"
 #include "value/date.h"
@@ -48,19 +49,37 @@ SchemaElement column_schema(const char *name, const ColumnType *type, Arena *are
     return element;
 }
 
-static Status view_text(const char *name, const Str *cells, size_t count, Arena *arena, RunView *view,
-                        Error *err) {
-    uint32_t *lengths = ARENA_ARRAY(arena, uint32_t, count);
+/* Bytes in the stretch's cells. `longest` is no less than any of their lengths, and below a power of two if
+ * all are. */
+static size_t measure_cells(const Stretch stretch, size_t count, uint32_t *lengths, uint32_t *longest) {
     size_t len = 0;
-    for (size_t row = 0; row < count; row++) len += lengths[row] = (uint32_t)cells[row].len;
+    uint32_t bits = 0;
+    for (size_t row = 0; row < count; row++) {
+        len += lengths[row] = (uint32_t)stretch_bytes(&stretch, row).len;
+        bits |= lengths[row];
+    }
+    *longest = bits;
+    return len;
+}
+
+static Status view_text(const char *name, Column *column, size_t count, Arena *arena, RunView *view,
+                        Error *err) {
+    const Stretch stretch = stretch_of(column, count, arena);
+    uint32_t *lengths = ARENA_ARRAY(arena, uint32_t, count), longest;
+    const size_t len = measure_cells(stretch, count, lengths, &longest);
     char *to = arena_alloc(arena, len);
     *view = (RunView){count, lengths, {to, len}};
-    for (size_t row = 0; row < count; row++) to = copy_padded(to, cells[row]);
+    if (longest < sizeof(Bytes16))
+        for (size_t row = 0; row < count; to += lengths[row++])
+            store16(to, load16(stretch_bytes(&stretch, row).ptr));
+    else
+        for (size_t row = 0; row < count; row++) to = copy_padded(to, stretch_bytes(&stretch, row));
     if (text_is_ascii(view->text)) return OK;
-    for (size_t row = 0; row < count; row++)
-        if (!is_ascii_padded(cells[row]) && !cell_is_unknown(cells[row]) &&
-            text_valid_length(cells[row]) != cells[row].len)
+    for (size_t row = 0; row < count; row++) {
+        const Str cell = stretch_bytes(&stretch, row);
+        if (!is_ascii_padded(cell) && !cell_is_unknown(cell) && text_valid_length(cell) != cell.len)
             return fail_at_row(err, row, "a value in column \"%s\" is not UTF-8", name);
+    }
     return OK;
 }
 
@@ -132,9 +151,8 @@ static Status view_words(const char *name, const ColumnType *type, Column *colum
 
 Status run_view_of(const char *name, const ColumnType *type, Column *column, size_t count, Arena *arena,
                    RunView *view, Error *err) {
-    return type_is_kept_as_text(type->type)
-               ? view_text(name, column_text(column, count, arena), count, arena, view, err)
-               : view_words(name, type, column, count, arena, view, err);
+    return type_is_kept_as_text(type->type) ? view_text(name, column, count, arena, view, err)
+                                            : view_words(name, type, column, count, arena, view, err);
 }
 
 void column_run_take(ColumnRun *run, RunView *view, size_t count) {
@@ -279,7 +297,8 @@ Status run_view_of_numerals(Str packed, size_t count, const char *name, const Co
             cells[row] = styles[row] == STYLE_NULL      ? STR_BLANK
                          : styles[row] == STYLE_UNKNOWN ? CELL_UNKNOWN
                                                         : numeral_print(out.words[row], styles[row], arena);
-        return view_text(name, cells, count, arena, view, err);
+        Column column = column_of(COLUMN_TEXT, cells);
+        return view_text(name, &column, count, arena, view, err);
     }
     const int scale = column_type_scale(type);
     const bool is_double = type->type == DATA_DOUBLE;

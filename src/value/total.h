@@ -20,15 +20,21 @@ void total_add_wide(Total *total, Wide value, Arena *arena);
 void total_add_square(Total *total, Wide value, Arena *arena);
 void total_merge_slowly(Total *total, const Total *other, Arena *arena);
 
-/* False, with the total unchanged, unless the number is exact and has no more decimals than the total. */
-static ALWAYS_INLINE bool total_add_quickly(Total *total, Number value) {
-    const uint64_t shift = (uint64_t)(total->scale - value.scale);
+/* Adds the value's units, times the factor that brings them to the total's scale. False, with the total
+ * unchanged, unless the value is exact and 128 bits are enough. */
+static ALWAYS_INLINE bool total_add_units(Total *total, Number value, int64_t factor) {
     Int128 sum;
-    if (UNLIKELY(shift > NUMBER_DIGITS || total->long_sign || !number_is_exact(value) ||
-                 __builtin_add_overflow(total->units, (Int128)value.units * powers_of_ten[shift], &sum)))
+    if (UNLIKELY(total->long_sign || !number_is_exact(value) ||
+                 __builtin_add_overflow(total->units, (Int128)value.units * factor, &sum)))
         return false;
     total->units = sum;
     return true;
+}
+
+/* The same, and false also if the value has more decimals than the total. */
+static ALWAYS_INLINE bool total_add_quickly(Total *total, Number value) {
+    const uint64_t shift = (uint64_t)(total->scale - value.scale);
+    return LIKELY(shift <= NUMBER_DIGITS) && total_add_units(total, value, powers_of_ten[shift]);
 }
 
 /* Takes an exact number. */

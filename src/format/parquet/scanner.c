@@ -8,8 +8,10 @@
 
 typedef struct Page {
     PageFacts facts;
-    uint64_t offset, first_row;
-    size_t header_bytes, marks_offset, marks_bytes;
+    uint64_t offset, first_row, end_row;
+    size_t size_bytes;
+    size_t header_bytes; /* 0 until the header is read, which gives the facts and the marks */
+    size_t marks_offset, marks_bytes;
     bool is_shared;
     atomic_size_t user_count;
 
@@ -72,6 +74,7 @@ static Page *page_new(Scanner *scanner, size_t column) {
     pthread_mutex_unlock(&scanner->spare_lock);
     page->user_count = 1;
     page->is_decoded = false;
+    page->header_bytes = 0;
     page->is_shared = true;
     return page;
 }
@@ -103,81 +106,98 @@ static Status name_column(const Scanner *scanner, size_t column, Status status, 
     return status;
 }
 
-static Status read_header(const Scanner *scanner, const Cursor *cursor, size_t column, Arena *arena,
-                          Page *page, Error *err) {
-    const ParquetFile *file = scanner->scan->file;
-    if (cursor->offset >= cursor->end_offset) return fail(err, "it is damaged: its pages hold too few rows");
-    const uint64_t room = cursor->end_offset - cursor->offset;
-    PageHeader header;
-    Wire wire = {.is_broken = true};
-    Str bytes = STR_BLANK;
-    for (uint64_t len = USUAL_HEADER_BYTES; wire.is_broken; len *= 8) {
-        if (bytes.len == room || bytes.len > LONGEST_VALUE_BYTES)
-            return fail(err, "a page header is damaged");
-        TRY(parquet_file_fetch(file, scanner->source, cursor->offset, MIN(len, room), arena, &bytes, err));
-        header = (PageHeader){0};
-        wire = (Wire){bytes};
-        thrift_read(&wire, &page_header_shape, &header, arena);
-    }
+/* Leaves page->header_bytes as 0 if the bytes do not start with a whole header. */
+static Status parse_header(const ParquetFile *file, Str bytes, PagePlace place, Arena *arena, Page *page,
+                           Error *err) {
+    PageHeader header = {0};
+    Wire wire = {bytes};
+    thrift_read(&wire, &page_header_shape, &header, arena);
+    if (wire.is_broken) return OK;
     bytes.len -= wire.rest.len;
-    if (file->is_sealed &&
-        !seal_is_intact(bytes, header.seal, (PagePlace){scanner->row_group, column, cursor->next_row}))
+    if (file->is_sealed && !seal_is_intact(bytes, header.seal, place))
         return fail(err, "a page header is damaged: its checksum does not match");
     TRY(page_facts_of(&header, &page->facts, err));
-    page->offset = cursor->offset;
-    page->first_row = cursor->next_row;
     page->header_bytes = bytes.len;
     page->marks_bytes = file->is_sealed ? header.marks.len : 0;
     page->marks_offset = page->marks_bytes ? (size_t)(header.marks.ptr - bytes.ptr) : 0;
-    return page->facts.stored_bytes <= room - bytes.len ? OK : fail(err, "a page is damaged: it is too long");
+    return OK;
 }
 
-/* Moves on to the page that holds the row, by the offset index. The page's seal will show if that was wrong,
- * which is why other writers' files are walked instead. */
-static Status jump(Scanner *scanner, Cursor *cursor, const ColumnChunk *chunk, uint64_t row, Error *err) {
+/* Finds the page at the cursor by its header. */
+static Status walk(const Scanner *scanner, const Cursor *cursor, size_t column, Arena *arena, Page *page,
+                   Error *err) {
     const ParquetFile *file = scanner->scan->file;
-    if (!file->is_sealed || !chunk->offset_index_offset.is_set) return OK;
+    if (cursor->offset >= cursor->end_offset) return fail(err, "it is damaged: its pages hold too few rows");
+    const uint64_t room = cursor->end_offset - cursor->offset;
+    Str bytes = STR_BLANK;
+    for (uint64_t len = USUAL_HEADER_BYTES; !page->header_bytes; len *= 8) {
+        if (bytes.len == room || bytes.len > LONGEST_VALUE_BYTES)
+            return fail(err, "a page header is damaged");
+        TRY(parquet_file_fetch(file, scanner->source, cursor->offset, MIN(len, room), arena, &bytes, err));
+        TRY(parse_header(file, bytes, (PagePlace){scanner->row_group, column, cursor->next_row}, arena, page,
+                         err));
+    }
+    page->offset = cursor->offset;
+    page->size_bytes = page->header_bytes + page->facts.stored_bytes;
+    page->first_row = cursor->next_row;
+    page->end_row = page->first_row + (page->facts.type == PAGE_DICTIONARY ? 0 : page->facts.row_count);
+    return page->size_bytes <= room ? OK : fail(err, "a page is damaged: it is too long");
+}
+
+static Status fail_bad_index(Error *err) {
+    return fail(err, "its index of pages is damaged");
+}
+
+/* Finds the page that holds the row by the offset index, with no read while other workers wait to claim. The
+ * page's seal will show if that was wrong, which is why other writers' files are walked instead. */
+static Status jump(Scanner *scanner, Cursor *cursor, const ColumnChunk *chunk, uint64_t row, Page *page,
+                   Error *err) {
     if (!cursor->index.page_locations.count) {
         Wire wire = {0};
-        TRY(parquet_file_fetch(file, scanner->source, (uint64_t)chunk->offset_index_offset.value,
-                               (uint64_t)chunk->offset_index_length.value, &scanner->index_arena, &wire.rest,
-                               err));
+        TRY(parquet_file_fetch(
+            scanner->scan->file, scanner->source, (uint64_t)chunk->offset_index_offset.value,
+            (uint64_t)chunk->offset_index_length.value, &scanner->index_arena, &wire.rest, err));
         thrift_read(&wire, &offset_index_shape, &cursor->index, &scanner->index_arena);
-        if (wire.is_broken) return fail(err, "its index of pages is damaged");
+        if (wire.is_broken) return fail_bad_index(err);
     }
     const PageLocation *locations = cursor->index.page_locations.items;
-    size_t low = 0, high = cursor->index.page_locations.count;
-    while (low < high) {
+    const size_t count = cursor->index.page_locations.count;
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
         size_t middle = (low + high) / 2;
         if ((uint64_t)locations[middle].first_row_index <= row)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low && (uint64_t)locations[low - 1].first_row_index > cursor->next_row) {
-        cursor->offset = (uint64_t)locations[low - 1].offset;
-        cursor->next_row = (uint64_t)locations[low - 1].first_row_index;
-    }
-    return OK;
+    if (!low) return fail_bad_index(err);
+    page->offset = (uint64_t)locations[low - 1].offset;
+    page->size_bytes = (size_t)locations[low - 1].compressed_page_size;
+    page->first_row = (uint64_t)locations[low - 1].first_row_index;
+    page->end_row = (uint64_t)(low < count ? locations[low].first_row_index : chunk->meta_data->num_values);
+    return page->offset >= cursor->offset && page->offset < cursor->end_offset &&
+                   page->size_bytes <= cursor->end_offset - page->offset && page->end_row > row
+               ? OK
+               : fail_bad_index(err);
 }
 
 /* Leaves the cursor's page as the one that holds the row. */
 static Status seek(Scanner *scanner, Cursor *cursor, size_t column, uint64_t row, Arena *arena, Error *err) {
-    const ColumnChunk *chunk = parquet_chunk(scanner->scan->file, scanner->row_group, column);
+    const ParquetFile *file = scanner->scan->file;
+    const ColumnChunk *chunk = parquet_chunk(file, scanner->row_group, column);
+    const bool has_index = file->is_sealed && chunk->offset_index_offset.is_set;
     Pages *pages = &cursor->pages;
     while (cursor->next_row <= row) {
-        if (cursor->next_row < row && cursor->offset >= (uint64_t)chunk->meta_data->data_page_offset)
-            TRY(jump(scanner, cursor, chunk, row, err));
         page_release(scanner, &pages->page);
         Page *page = pages->page = page_new(scanner, column);
-        TRY(read_header(scanner, cursor, column, arena, page, err));
-        cursor->offset += page->header_bytes + page->facts.stored_bytes;
-        if (page->facts.type != PAGE_DICTIONARY)
-            cursor->next_row += page->facts.row_count;
-        else if (pages->dictionary)
-            return fail(err, "it is damaged: it has two dictionaries");
-        else
-            pages->dictionary = page_keep(page);
+        TRY(has_index && cursor->offset >= (uint64_t)chunk->meta_data->data_page_offset
+                ? jump(scanner, cursor, chunk, row, page, err)
+                : walk(scanner, cursor, column, arena, page, err));
+        cursor->offset = page->offset + page->size_bytes;
+        cursor->next_row = page->end_row;
+        if (!page->header_bytes || page->facts.type != PAGE_DICTIONARY) continue;
+        if (pages->dictionary) return fail(err, "it is damaged: it has two dictionaries");
+        pages->dictionary = page_keep(page);
     }
     return cursor->next_row <= (uint64_t)chunk->meta_data->num_values
                ? OK
@@ -264,8 +284,13 @@ static Status decode(const Scanner *scanner, Morsel *morsel, size_t column, Page
     Page *page = pages.page;
     Str bytes;
     DecodedPage decoded;
-    TRY(parquet_file_fetch(scan->file, scanner->source, page->offset,
-                           page->header_bytes + page->facts.stored_bytes, arena, &bytes, err));
+    TRY(parquet_file_fetch(scan->file, scanner->source, page->offset, page->size_bytes, arena, &bytes, err));
+    if (!page->header_bytes)
+        TRY(parse_header(scan->file, bytes, (PagePlace){morsel->rows.row_group, column, page->first_row},
+                         arena, page, err));
+    if (!page->header_bytes || page->header_bytes + page->facts.stored_bytes != page->size_bytes ||
+        (page->facts.type == PAGE_DICTIONARY ? 0 : page->facts.row_count) != page->end_row - page->first_row)
+        return fail(err, "a page header is damaged, or the index of pages");
     scanner->flow->task->read_bytes += bytes.len;
     TRY(page_decode(scan->file->columns.items[column].element, codec, &page->facts,
                     str_skip(bytes, page->header_bytes), &morsel->codecs, arena, &decoded, err));
