@@ -11,7 +11,7 @@ def chain(source: str, *processes: str, second: str = "", reading: str = "", wri
     if second:
         text += f"object 'INPT' \"second\" {{ filename = \"{second}\" }};\n"
     for number, process in enumerate(processes):
-        link = f'{{ "p{number}", "second" }}' if "joins" in process else f'"p{number}"'
+        link = f'{{ "p{number}", "second" }}' if second else f'"p{number}"'
         text += f"object 'PROC' \"p{number + 1}\" {{ input = {link}, {process} }};\n"
     return text + (f"object 'OUTP' \"out\" {{ input = \"p{len(processes)}\", filename = \"out.csv\", "
                    f"delimiter = \",\", {writing} }};\n")

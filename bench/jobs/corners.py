@@ -19,7 +19,8 @@ def job(name: str, what: str, file: str, maker: str, process: str | list[str], q
         ordered_by: list[str] | None = None) -> Job:
     processes = [process] if isinstance(process, str) else process
     return Job(name, what, needs=[file], makers={file: f"COPY ({maker}) TO '{file}'"}, ordered_by=ordered_by or [],
-               penstock=chain(file, *processes), duckdb=duckdb_forms(file, query)[:1], polars=polars_forms(file, steps)[:1])
+               penstock=chain(file, *processes), duckdb=duckdb_forms(file, query)[:1],
+               polars=polars_forms(file, steps)[:1] if steps else [])
 
 
 def keyed(shape: str) -> list[Job]:
@@ -41,7 +42,7 @@ def on_sales(name: str, what: str, process: str | list[str], query: str, steps: 
 
 def formula(name: str, value: str, sql: str, expression: str) -> Job:
     return on_sales(name, f"`{value}`".replace('\\"', '"'), calc("r", value), f"SELECT *, {sql} AS r FROM t",
-                    f".with_columns(r={expression})")
+                    expression and f".with_columns(r={expression})")
 
 
 def write_iteration() -> None:

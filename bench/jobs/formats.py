@@ -66,7 +66,7 @@ JOBS = [
             [f"read_ndjson('s.jsonl', columns = {JSON_TYPES})"], [f"pl.scan_ndjson('s.jsonl', schema={JSON_SCHEMA})"]),
     compressed("gz"),
     compressed("zst"),
-    Job("jsonl-out", "write all as JSON Lines", target=2, output="out.jsonl", read_back="read_ndjson('out.jsonl')",
+    Job("jsonl-out", "write all as JSON Lines", output="out.jsonl", read_back="read_ndjson('out.jsonl')",
         penstock=chain("sales.csv", writing="file_type = jsonl").replace("out.csv", "out.jsonl"),
         duckdb=[f"COPY (FROM read_csv('sales.csv', {CSV})) TO 'out.jsonl'"],
         polars=["pl.scan_csv('sales.csv', infer_schema=False).sink_ndjson('out.jsonl')"]),

@@ -31,7 +31,7 @@ def pivots(source: str, value: str, aggregate: str) -> list[str]:
 
 
 def split(name: str, what: str, source: str, column: str, maker: str = "") -> Job:
-    return Job(name, what, target=3, output="parts", needs=[source], makers={source: maker} if maker else {},
+    return Job(name, what, output="parts", needs=[source], makers={source: maker} if maker else {},
                read_back="read_csv('parts/**/*.csv', all_varchar = true, header = true, delim = ',', "
                          "hive_partitioning = false)",
                penstock=f"""object 'INPT' "in" {{ filename = "{source}" }};
@@ -45,27 +45,27 @@ def split(name: str, what: str, source: str, column: str, maker: str = "") -> Jo
 
 
 JOBS = [
-    Job("rotate", "rotate three columns into 15 million rows", target=5,
+    Job("rotate", "rotate three columns into 15 million rows",
         penstock=chain("sales.csv", f"""process_type = "rotate", new_horiz_column = measure, new_value_column = value,
             horiz_columns = {{ {", ".join(MEASURES)} }}""", writing="columns = { order_id, order_date, measure, value }"),
         duckdb=duckdb_forms("sales.csv", f"""SELECT order_id, order_date, measure, value
             FROM t UNPIVOT INCLUDE NULLS (value FOR measure IN ({", ".join(MEASURES)}))""")[:1],
         polars=written(f"{text_of('sales.csv')}.unpivot({MEASURES}, index=['order_id', 'order_date'], "
                        "variable_name='measure')")),
-    Job("unrotate", "unrotate 5 million rows into 1 million of 8 columns", target=3, needs=["tall.csv"],
+    Job("unrotate", "unrotate 5 million rows into 1 million of 8 columns", needs=["tall.csv"],
         makers={"tall.csv": TALL},
         penstock=chain("tall.csv", f"""process_type = "unrotate", horiz_column = region, value_column = amount,
             horiz_values = {{ {", ".join(REGIONS)} }}"""),
         duckdb=[f"COPY (PIVOT read_csv('tall.csv'{reading}) ON region IN ({LISTED}) USING first(amount)) TO 'out.csv'"
                 for reading in ("", ", all_varchar = true")],
         polars=pivots("tall.csv", "pl.col('amount')", "first")),
-    Job("unrotate-total", "the same from the sales file, totalling duplicates", target=3,
+    Job("unrotate-total", "the same from the sales file, totalling duplicates",
         penstock=chain("sales.csv", f"""process_type = "unrotate", dimensions = customer_id, horiz_column = region,
             value_column = quantity, horiz_values = {{ {", ".join(REGIONS)} }}, duplicates = total"""),
         duckdb=duckdb_forms("sales.csv", f"""FROM (PIVOT t ON region IN ({LISTED}) USING sum(quantity::INT)
             GROUP BY customer_id)""")[:2],
         polars=pivots("sales.csv", "pl.col('quantity').cast(pl.Int64)", "sum")),
-    Job("break", "mark the first and last row of each run, write all", target=5,
+    Job("break", "mark the first and last row of each run, write all",
         penstock=chain("sales.csv", 'process_type = "break", break_column = region, first_column = first, '
                                     'last_column = last'),
         duckdb=duckdb_forms("sales.csv", """SELECT *, (region IS DISTINCT FROM lag(region) OVER ())::INT AS first,

@@ -24,7 +24,7 @@ def shape(name: str, what: str, maker: str | Callable[[], None], options: str = 
     """`quote` is what the peers are told. With `trims` they strip each cell, as Penstock always does."""
     file, pattern = (f"{name}.csv", f"{name}.csv") if isinstance(maker, str) else (name, f"{name}/*.csv")
     reader = f"read_csv('{pattern}', header = true, delim = ',', quote = '{quote}', escape = '{quote}', all_varchar = true)"
-    return Job(name, what, target=3, needs=[file] if isinstance(maker, str) else ["sales.csv", file],
+    return Job(name, what, needs=[file] if isinstance(maker, str) else ["sales.csv", file],
                makers={file: f"COPY ({maker}) TO '{file}' (FORMAT csv{options})" if isinstance(maker, str) else maker},
                penstock=chain(pattern, 'process_type = "qual", qual_str = "quantity > 40"',
                               reading='encoding = "utf-8"').replace("filename", "starname", 1),

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t *lines;     /* the scanner's */
     size_t record_count; /* good, bad and empty */
     size_t counted_bytes, counted_lines;
-    bool needs_cleaning, has_padded_rows;
+    bool needs_cleaning, may_have_quoted_breaks, has_padded_rows;
 } Splitter;
 
 static void reserve(Offsets *offsets, size_t more, Arena *arena) {
@@ -30,7 +30,8 @@ static void reserve(Offsets *offsets, size_t more, Arena *arena) {
 }
 
 static size_t lines_before(Splitter *splitter, size_t offset) {
-    if (splitter->layout->dialect.newline.len || !splitter->needs_cleaning) return splitter->record_count;
+    if (splitter->layout->dialect.newline.len || !splitter->may_have_quoted_breaks)
+        return splitter->record_count;
     const char *text = splitter->splitting->text.ptr;
     splitter->counted_lines += scan_count_lines(str_between(text + splitter->counted_bytes, text + offset));
     splitter->counted_bytes = offset;
@@ -117,6 +118,7 @@ static size_t split_fast(Splitter *splitter, size_t *from) {
                  splitter->lines};
     ScanResult found = scanner_for(machine_simd())->scan(&scan);
     splitter->needs_cleaning |= found.needs_cleaning;
+    splitter->may_have_quoted_breaks |= found.has_quoted_breaks;
     splitter->records->is_ascii &= !found.has_high_bytes;
     if (!found.line_count) return found.regular_until;
     splitter->ends.count += scan.lines[found.line_count - 1] + 1;
@@ -151,7 +153,9 @@ static bool split_plainly(Splitter *splitter, size_t *from, size_t until) {
                                              splitting->at_end, &splitter->ends, splitting->arena);
         if (record.state == RECORD_NONE) return false;
         Str text = {splitting->text.ptr + record.start, record.end - record.start};
-        splitter->needs_cleaning |= memchr(text.ptr, '"', text.len) || memchr(text.ptr, ' ', text.len);
+        const bool has_quotes = memchr(text.ptr, '"', text.len);
+        splitter->needs_cleaning |= has_quotes || memchr(text.ptr, ' ', text.len);
+        splitter->may_have_quoted_breaks |= has_quotes;
         splitter->records->is_ascii = false;
         if (record.state == RECORD_CUT_OFF)
             add_bad(splitter, text, "Unclosed quote", false);

@@ -23,6 +23,7 @@ typedef struct {
     size_t regular_until;
     bool needs_cleaning; /* there is a quote, or some field starts or ends with a space */
     bool has_high_bytes;
+    bool has_quoted_breaks;
 } ScanResult;
 
 typedef struct {

@@ -60,7 +60,7 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
     const char delimiter = scan->delimiter, filler = filler_beside(delimiter);
     const bool has_quoting = scan->has_quoting;
     uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
-    uint64_t earlier_ends = UINT64_MAX, earlier_inside = 0, earlier_closing = 0;
+    uint64_t earlier_ends = UINT64_MAX, earlier_inside = 0, earlier_closing = 0, quoted_breaks = 0;
     Marks edges = marks_high(str_padding), high = edges;
     bool has_quotes = false;
     Spare spare;
@@ -84,6 +84,7 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
                 text.len = MIN(text.len, at + first);
                 field_ends &= bits_below(first);
             }
+            quoted_breaks |= line_ends & inside;
             line_ends &= field_ends;
             earlier_inside = inside, earlier_closing = closing, has_quotes = true;
         } else {
@@ -104,7 +105,8 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
         end_count += (uint32_t)__builtin_popcountll(field_ends);
     }
     return (ScanResult){(size_t)(lines - scan->lines), from + text.len,
-                        has_quotes || marks_any(edges) || (text.len && text.ptr[0] == ' '), marks_any(high)};
+                        has_quotes || marks_any(edges) || (text.len && text.ptr[0] == ' '), marks_any(high),
+                        quoted_breaks != 0};
 }
 
 static TARGET size_t find_line_ends(Str text, uint32_t *ends, bool *has_high_bytes) {

@@ -6,8 +6,11 @@
 #include "ops/growing.h"
 
 #define LEAST_SLOT_BYTES 32
+#define OFFSET_BITS 36
+#define VALUES_AT_ONCE 32
 
-/* `values` holds each text after its length; `slots` is a hash table of their offsets, plus one. */
+/* `values` holds each text after its length. `slots` is a hash table of their offsets, plus one, below the
+ * bits of the hash that choose the slot. */
 typedef struct {
     Growing values, slots;
     size_t count;
@@ -18,44 +21,78 @@ static Str value_at(const Distinct *set, size_t offset) {
     return (Str){at + sizeof(uint32_t), load32(at)};
 }
 
-static char *slot_for(const Distinct *set, Str value) {
-    const size_t mask = set->slots.block.len / sizeof(uint64_t) - 1;
-    for (size_t at = hash_padded(value);; at++) {
-        char *slot = (char *)set->slots.block.ptr + (at & mask) * sizeof(uint64_t);
-        if (!load64(slot) || equal_padded(value_at(set, load64(slot) - 1), value)) return slot;
+static char *slot_at(Str slots, uint64_t index) {
+    return (char *)slots.ptr + (index * sizeof(uint64_t) & (slots.len - 1));
+}
+
+static void grow_slots(Distinct *set, Arena *arena) {
+    const Str old = set->slots.block;
+    const size_t bytes = MAX(2 * old.len, LEAST_SLOT_BYTES);
+    const Str slots = set->slots.block = (Str){arena_zeroed(arena, bytes), bytes};
+    for (size_t done = 0; done < old.len; done += sizeof(uint64_t)) {
+        const uint64_t slot = load64(old.ptr + done);
+        uint64_t at = slot >> OFFSET_BITS;
+        while (slot && load64(slot_at(slots, at))) at++;
+        if (slot) store64(slot_at(slots, at), slot);
     }
 }
 
-#define FOR_EACH_OFFSET(offset, set)                          \
-    for (size_t offset = 0; offset < (set)->values.block.len; \
-         offset += sizeof(uint32_t) + value_at(set, offset).len)
-
-static void add_distinct(Distinct *set, Str value, Arena *arena) {
-    if (2 * set->count * sizeof(uint64_t) >= set->slots.block.len) {
-        size_t bytes = MAX(4 * set->slots.block.len, LEAST_SLOT_BYTES);
-        set->slots.block = (Str){arena_zeroed(arena, bytes), bytes};
-        FOR_EACH_OFFSET (offset, set) store64(slot_for(set, value_at(set, offset)), offset + 1);
-    }
-    char *slot = slot_for(set, value);
-    if (load64(slot)) return;
-    store64(slot, set->values.block.len + 1);
+static void add_distinct(Distinct *set, Str value, uint64_t hash, Arena *arena) {
+    if (3 * set->count * sizeof(uint64_t) >= 2 * set->slots.block.len) grow_slots(set, arena);
+    uint64_t at = hash;
+    for (uint64_t slot; (slot = load64(slot_at(set->slots.block, at))); at++)
+        if (slot >> OFFSET_BITS == hash &&
+            equal_padded(value_at(set, slot - (hash << OFFSET_BITS) - 1), value))
+            return;
+    if (set->values.block.len + 1 >= (uint64_t)1 << OFFSET_BITS) memory_exhausted(value.len);
+    store64(slot_at(set->slots.block, at), (hash << OFFSET_BITS) + set->values.block.len + 1);
     char *to = growing_extend(&set->values, sizeof(uint32_t) + value.len, arena);
     store32(to, (uint32_t)value.len);
     memcpy(to + sizeof(uint32_t), value.ptr, value.len);
     set->count++;
 }
 
+/* Values wait here while their slots are fetched. */
+typedef struct {
+    Distinct *sets[VALUES_AT_ONCE];
+    Str values[VALUES_AT_ONCE];
+    uint64_t hashes[VALUES_AT_ONCE];
+    size_t count;
+    Arena *arena;
+} Queue;
+
+static void drain(Queue *queue) {
+    for (size_t i = 0; i < queue->count; i++)
+        add_distinct(queue->sets[i], queue->values[i], queue->hashes[i], queue->arena);
+    queue->count = 0;
+}
+
+static void enqueue(Queue *queue, Distinct *set, Str value) {
+    const uint64_t hash = queue->hashes[queue->count] = hash_padded(value) >> OFFSET_BITS;
+    if (set->count) __builtin_prefetch(slot_at(set->slots.block, hash));
+    queue->sets[queue->count] = set;
+    queue->values[queue->count] = value;
+    if (++queue->count == VALUES_AT_ONCE) drain(queue);
+}
+
 static void update_distinct(const Aggregate *self, const GroupedRows *rows) {
     const Str *cells = batch_text(rows->batch, self->column);
     const bool counts_blank = self->class == &aggregate_distinct_or_blank;
+    Queue queue = {.arena = rows->arena};
     for (size_t row = 0; row < rows->batch->row_count; row++)
         if (cells[row].len || counts_blank)
-            add_distinct(aggregate_state(self, rows->groups[row]), cells[row], rows->arena);
+            enqueue(&queue, aggregate_state(self, rows->groups[row]), cells[row]);
+    drain(&queue);
 }
 
 static void merge_distinct(void *state, void *later, Arena *arena) {
     const Distinct *other = later;
-    FOR_EACH_OFFSET (offset, other) add_distinct(state, value_at(other, offset), arena);
+    Queue queue;
+    queue.count = 0, queue.arena = arena;
+    for (size_t offset = 0; offset < other->values.block.len;
+         offset += sizeof(uint32_t) + value_at(other, offset).len)
+        enqueue(&queue, state, value_at(other, offset));
+    drain(&queue);
 }
 
 static Column finish_distinct(const Aggregate *self, char *const *groups, size_t count, Arena *arena) {

@@ -172,7 +172,10 @@ static Status emit_from_tables(Squash *squash, Error *err) {
             LIST_PUSH(arena, squash->stints, share->stints.items[k]);
     }
     if (!group_count) return OK;
-    while (group_count >> squash->partition_bits > GROUPS_PER_PARTITION) squash->partition_bits++;
+    /* Even a few groups are shared out, since merging sets of values can be long work. */
+    const size_t partition_count =
+        MAX(group_count / GROUPS_PER_PARTITION, MIN(group_count / 2, 8 * squash->table_count));
+    while ((size_t)1 << squash->partition_bits < partition_count) squash->partition_bits++;
     if (squash->table_count > 1)
         TRY(pipeline_run_each(flow, (size_t)1 << squash->partition_bits, merge_partition, squash, err));
 

@@ -23,6 +23,7 @@ static void scan_by_model(const Scan *scan, Found *found) {
             return;
         }
         found->result.needs_cleaning |= is_quote;
+        found->result.has_quoted_breaks |= state == QUOTED && is_line_end(c);
         found->result.has_high_bytes |= (c & 0x80) != 0;
         found->result.needs_cleaning |=
             state == STARTING ? c == ' ' : state == PLAIN && separates && scan->text[at - 1] == ' ';
@@ -48,8 +49,10 @@ static void check_scan(const Scanner *scanner, Scan scan, int round) {
     size_t end_count = got.line_count ? found.lines[got.line_count - 1] : 0;
     CHECK(memcmp(found.ends, expected.ends, end_count * sizeof(uint32_t)) == 0, "round %d", round);
     /* Past an irregular quote the flags may be set needlessly, but never be missing. */
-    int extra = (got.needs_cleaning > wanted.needs_cleaning) + (got.has_high_bytes > wanted.has_high_bytes);
-    CHECK(got.needs_cleaning >= wanted.needs_cleaning && got.has_high_bytes >= wanted.has_high_bytes,
+    int extra = (got.needs_cleaning > wanted.needs_cleaning) + (got.has_high_bytes > wanted.has_high_bytes) +
+                (got.has_quoted_breaks > wanted.has_quoted_breaks);
+    CHECK(got.needs_cleaning >= wanted.needs_cleaning && got.has_high_bytes >= wanted.has_high_bytes &&
+              got.has_quoted_breaks >= wanted.has_quoted_breaks,
           "round %d", round);
     CHECK(!extra || got.regular_until < scan.to, "round %d", round);
 }
