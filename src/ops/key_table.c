@@ -11,6 +11,8 @@
 /* Tables up to this size stay in the cache, and are kept sparse, since a collision costs a wrong prediction.
  */
 #define CACHED_SLOT_BITS 14
+/* Few enough that what one step fetches is still in the cache and the TLB for the next. */
+#define KEYS_AT_ONCE 128
 #define FETCH_AHEAD ((size_t)16)
 
 static size_t slot_count(const KeyTable *table) {
@@ -110,6 +112,11 @@ typedef struct {
     uint8_t *is_found;
 } Search;
 
+typedef struct {
+    uint32_t hashes[KEYS_AT_ONCE], others[KEYS_AT_ONCE];
+    uint8_t is_found[KEYS_AT_ONCE];
+} Notes;
+
 static ALWAYS_INLINE uint32_t hash_key(Str key, bool is_short) {
     return (uint32_t)(is_short ? hash_short(key, HASH_STEP_BYTES) : hash_padded(key));
 }
@@ -170,36 +177,39 @@ static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) 
     return payload;
 }
 
-size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added,
-                     Arena *scratch) {
+static Search search_from(const Str *keys, size_t first, size_t count, char **payloads, Notes *notes) {
+    return (Search){keys + first,  MIN(count - first, KEYS_AT_ONCE),
+                    notes->hashes, payloads + first,
+                    notes->others, notes->is_found};
+}
+
+size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added) {
     if (!table->slots) grow(table);
-    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count);
+    Notes notes;
     size_t added_count = 0;
-    for (size_t other = 0, other_count = find_most(table, (Search){keys, count, hashes, payloads, added,
-                                                                   arena_alloc(scratch, count)});
-         other < other_count; other++) {
-        const uint32_t i = added[other];
-        uint64_t *slot = probe(table, keys[i], hashes[i]);
-        if (*slot) {
-            payloads[i] = payload_in(*slot);
-        } else {
-            payloads[i] = add_entry(table, keys[i], hashes[i], slot);
-            added[added_count++] = i;
+    for (size_t first = 0; first < count; first += KEYS_AT_ONCE) {
+        const Search search = search_from(keys, first, count, payloads, &notes);
+        for (size_t other = 0, other_count = find_most(table, search); other < other_count; other++) {
+            const uint32_t i = notes.others[other];
+            uint64_t *slot = probe(table, search.keys[i], notes.hashes[i]);
+            if (!*slot) added[added_count++] = (uint32_t)first + i;
+            search.payloads[i] =
+                *slot ? payload_in(*slot) : add_entry(table, search.keys[i], notes.hashes[i], slot);
         }
     }
     return added_count;
 }
 
-void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads, Arena *scratch) {
-    if (!table->slots) {
-        memset(payloads, 0, count * sizeof *payloads);
-        return;
+void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads) {
+    if (!table->slots) memset(payloads, 0, count * sizeof *payloads);
+    Notes notes;
+    for (size_t first = 0; table->slots && first < count; first += KEYS_AT_ONCE) {
+        const Search search = search_from(keys, first, count, payloads, &notes);
+        for (size_t other = 0, other_count = find_most(table, search); other < other_count; other++) {
+            const uint32_t i = notes.others[other];
+            search.payloads[i] = payload_in(*probe(table, search.keys[i], notes.hashes[i]));
+        }
     }
-    uint32_t *hashes = ARENA_ARRAY(scratch, uint32_t, count), *others = ARENA_ARRAY(scratch, uint32_t, count);
-    for (size_t other = 0, other_count = find_most(table, (Search){keys, count, hashes, payloads, others,
-                                                                   arena_alloc(scratch, count)});
-         other < other_count; other++)
-        payloads[others[other]] = payload_in(*probe(table, keys[others[other]], hashes[others[other]]));
 }
 
 typedef LIST(char *) Payloads;

@@ -28,10 +28,9 @@ void key_table_clear(void *table);
 
 /* Gives each padded key's payload, adding a zeroed one for a new key. Writes the indexes of the keys that
  * were new to `added`, and returns their count. */
-size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added,
-                     Arena *scratch);
+size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added);
 /* Gives each padded key's payload, or NULL. */
-void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads, Arena *scratch);
+void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads);
 
 static inline char *const *key_table_payloads(const KeyTable *table) {
     return (char *const *)(const void *)table->order.data;

@@ -106,7 +106,7 @@ static Status index_range(void *context, Worker *worker, size_t range, Error *er
     char **entries = ARENA_ARRAY(arena, char *, count);
 
     TRY(turn_enter(&lookup->turn, worker));
-    key_table_add(&lookup->table, keys, count, entries, ARENA_ARRAY(arena, uint32_t, count), arena);
+    key_table_add(&lookup->table, keys, count, entries, ARENA_ARRAY(arena, uint32_t, count));
     for (size_t i = 0; i < count; i++)
         *(Candidates *)(void *)entries[i] = candidates_build(
             &lookup->rules, (RecordList){records.items + starts[i], starts[i + 1] - starts[i]},
@@ -156,7 +156,7 @@ static Status probe_batch(Flow *self, Batch *batch, Error *err) {
     char **entries = ARENA_ARRAY(arena, char *, batch->row_count);
     const char **rows = ARENA_ARRAY(arena, const char *, batch->row_count);
     key_table_find(&lookup->table, keys_of(batch, &matching->left_keys, matching->folds_case),
-                   batch->row_count, entries, arena);
+                   batch->row_count, entries);
     const Str *exact_keys = NULL;
     for (size_t row = 0; row < batch->row_count; row++) {
         static const Candidates none;

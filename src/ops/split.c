@@ -53,7 +53,7 @@ static Status number_value(Split *split, Str value, char *number, Arena *scratch
     Str path = str_of(file.path);
     char *known;
     uint32_t added;
-    if (key_table_add(&split->by_path, &path, 1, &known, &added, scratch)) {
+    if (key_table_add(&split->by_path, &path, 1, &known, &added)) {
         store32(known, (uint32_t)split->files.count);
         LIST_PUSH(
             split->arena, split->files,
@@ -71,7 +71,7 @@ static Status number_rows(Split *split, const Batch *batch, const Str *values, u
     char **payloads = ARENA_ARRAY(arena, char *, *count);
     uint32_t *added = ARENA_ARRAY(arena, uint32_t, *count);
     Status status = OK;
-    for (size_t i = 0, added_count = key_table_add(&split->by_value, values, *count, payloads, added, arena);
+    for (size_t i = 0, added_count = key_table_add(&split->by_value, values, *count, payloads, added);
          i < added_count && status == OK; i++) {
         status = number_value(split, values[added[i]], payloads[added[i]], arena, err);
         if (status != OK) *count = err->row = added[i];

@@ -86,7 +86,7 @@ static size_t find_groups(const SquashPlan *plan, Share *share, GroupedRows *row
     char **groups = ARENA_ARRAY(arena, char *, keyed.row_count);
     uint32_t *added = ARENA_ARRAY(arena, uint32_t, keyed.row_count);
     size_t added_count = key_table_add(&share->table, keys_of(&keyed, &plan->dimensions, plan->folds_case),
-                                       keyed.row_count, groups, added, arena);
+                                       keyed.row_count, groups, added);
     for (size_t i = 0; i < added_count; i++)
         *group_position(groups[added[i]]) =
             rows->first_position + (is_coded ? codes->new_rows[added[i]] : added[i]);

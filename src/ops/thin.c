@@ -24,7 +24,7 @@ static Status take_batch(Flow *self, Batch *batch, Error *err) {
     const size_t count = batch->row_count;
     uint32_t *added = ARENA_ARRAY(arena, uint32_t, count);
     const size_t added_count = key_table_add(&share->seen, batch_text(batch, thin->column), count,
-                                             ARENA_ARRAY(arena, char *, count), added, arena);
+                                             ARENA_ARRAY(arena, char *, count), added);
     if (share->seen.arena.held_bytes > MOST_TABLE_BYTES || task_is_short_of_memory(self->task, 0)) {
         share->has_given_up = true;
         key_table_clear(&share->seen);

@@ -50,7 +50,7 @@ static Status number_labels(Flow *self, Batch *batch, Error *err) {
     char **found = ARENA_ARRAY(arena, char *, batch->row_count);
     Number *numbers = ARENA_ARRAY(arena, Number, batch->row_count);
     key_table_find(&numbering->labels, keys_of(batch, &(Indexes){&column, 1, 1}, plan->folds_case),
-                   batch->row_count, found, arena);
+                   batch->row_count, found);
     for (size_t row = 0; row < batch->row_count; row++) {
         numbers[row] = number_exact(found[row] ? (int64_t)load64(found[row]) : NO_LABEL, 0);
         for (size_t i = 0; !found[row] && i < plan->values.count; i++) {
@@ -90,7 +90,7 @@ static Status numbering_new(Flow *input, const char *name, const UnrotatePlan *p
             plan->folds_case ? text_to_case(plan->labels[i], CASE_LOWER, &task->arena) : plan->labels[i];
         char *number;
         uint32_t added;
-        if (!key_table_add(&numbering->labels, &label, 1, &number, &added, &task->arena))
+        if (!key_table_add(&numbering->labels, &label, 1, &number, &added))
             return fail(err, "the horizontal value \"%.*s\" is listed twice", STR_SHOWN(plan->labels[i]));
         store64(number, i);
     }

@@ -203,9 +203,7 @@ static void try_dictionary(ChunkValues *values, Arena *arena) {
     while (done < count && is_worth_a_dictionary(table.count, done, count)) {
         const size_t block = MIN(count - done, BLOCK_CELLS);
         text = cut_cells(text, values->lengths + done, block, keys);
-        const ArenaMark mark = arena_mark(arena);
-        const size_t added_count = key_table_add(&table, keys, block, payloads, added, arena);
-        arena_release(arena, mark);
+        const size_t added_count = key_table_add(&table, keys, block, payloads, added);
         for (size_t i = 0; i < added_count; i++) {
             store32(payloads[added[i]], (uint32_t)dictionary.count);
             LIST_PUSH(arena, dictionary, keys[added[i]]);
