@@ -16,7 +16,7 @@ typedef struct Page {
     atomic_size_t user_count;
 
     pthread_mutex_t lock; /* guards what follows, until it is decoded */
-    bool is_decoded;
+    atomic_bool is_decoded;
     Column rows; /* of a dictionary: its values, and a blank */
     Arena arena;
 
@@ -68,7 +68,8 @@ static Page *page_new(Scanner *scanner, size_t column) {
         *spares = page->next_spare;
     } else {
         page = memory_alloc(sizeof *page);
-        *page = (Page){.lock = PTHREAD_MUTEX_INITIALIZER, .spares = spares, .next_made = scanner->made};
+        *page = (Page){
+            .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, .spares = spares, .next_made = scanner->made};
         scanner->made = page;
     }
     pthread_mutex_unlock(&scanner->spare_lock);
@@ -314,6 +315,7 @@ static Status decode(const Scanner *scanner, Morsel *morsel, size_t column, Page
 static Status decode_once(const Scanner *scanner, Worker *worker, size_t column, Pages pages, Error *err) {
     Page *page = pages.page;
     Status status = OK;
+    if (page->is_decoded) return OK;
     pthread_mutex_lock(&page->lock);
     if (!page->is_decoded) {
         arena_reset(&page->arena);
@@ -368,7 +370,7 @@ static uint64_t expected_bytes(const Scanner *scanner) {
 Status parquet_scan(Flow *source, const ParquetScan *scan, Error *err) {
     Task *task = source->task;
     Arena arena = {0};
-    Scanner scanner = {.flow = source, .scan = scan, .spare_lock = PTHREAD_MUTEX_INITIALIZER};
+    Scanner scanner = {.flow = source, .scan = scan, .spare_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
     for (size_t column = 0; column < scan->file->columns.count; column++)
         if (flow_field(source, column)->is_needed) LIST_PUSH(&arena, scanner.columns, column);
     scanner.spares = ARENA_ZEROED(&arena, Page *, scan->file->columns.count);
