@@ -46,18 +46,18 @@ static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
 }
 
 /* A table gives the offsets for each byte of the mask, so no branch depends on how many there are. */
-static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, uint64_t mask, uint32_t base) {
+static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, const uint64_t *mask, uint32_t base) {
     __m256i bases = _mm256_set1_epi32((int)base);
 #pragma GCC unroll 8
-    for (int i = 0; i < 64; i += 8) {
-        const uint8_t byte = (uint8_t)(mask >> i);
+    for (size_t i = 0; i < sizeof *mask; i++) {
+        const size_t byte = ((const uint8_t *)mask)[i];
         const __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&bit_places[byte]));
         _mm256_storeu_si256((void *)to, _mm256_add_epi32(bases, places));
         bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8));
         __asm__(
             ""
             : "+x"(bases)); /* or the compiler makes a constant for each step, and runs out of registers */
-        to += __builtin_popcount(byte);
+        to += __builtin_popcountll(byte);
     }
 }
 

@@ -25,7 +25,8 @@ static ALWAYS_INLINE uint64_t prefix_xor_by_shifts(uint64_t bits) {
     }
 
 /* Writes eight offsets at a time, whether or not there are that many, which spares a branch for each. */
-static ALWAYS_INLINE void write_offsets_by_counting(uint32_t *to, uint64_t bits, uint32_t base) {
+static ALWAYS_INLINE void write_offsets_by_counting(uint32_t *to, const uint64_t *mask, uint32_t base) {
+    uint64_t bits = *mask;
     do {
 #pragma GCC unroll 8
         for (int i = 0; i < 8; i++) {

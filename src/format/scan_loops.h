@@ -8,7 +8,7 @@
  *   marks_bits(marks)             a mask with bit i set if byte i is marked
  *   marks_any(marks)
  *   prefix_xor(mask)              bit i is the parity of bits 0 to i
- *   write_offsets(to, mask, base) base + i for each set bit i; may write 16 entries too many
+ *   write_offsets(to, mask, base) base + i for each set bit i of *mask; may write 16 entries too many
  *
  * The parity of the quotes so far says which bytes are inside quotes. That is the quoting rule exactly as
  * long as every quote opens a field, closes one, or is doubled; the loop stops at the first that does not. */
@@ -17,6 +17,7 @@
 #include "format/scan.h"
 
 #define BLOCK_BYTES 64
+#define STRIP_BLOCKS 32
 
 static ALWAYS_INLINE uint64_t bits_below(size_t count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
@@ -54,59 +55,102 @@ static TARGET ALWAYS_INLINE Marks mark_beside_spaces(const char *block, Marks se
     return marks_and(separators, marks_or(marks_equal(block - 1, ' '), marks_equal(block + 1, ' ')));
 }
 
-static TARGET ScanResult scan_fields(const Scan *scan) {
-    const size_t from = scan->from;
-    Str text = {scan->text + from, scan->to - from};
-    const char delimiter = scan->delimiter, filler = filler_beside(delimiter);
-    const bool has_quoting = scan->has_quoting;
-    uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
-    uint64_t earlier_ends = UINT64_MAX, earlier_inside = 0, earlier_closing = 0, quoted_breaks = 0;
-    Marks edges = marks_high(str_padding), high = edges;
-    bool has_quotes = false;
+/* What a scan has learnt, and the masks of a strip of blocks. Finding masks and turning them into offsets are
+ * separate loops, since in one the processor would wait for each block's long chain of steps. */
+typedef struct {
+    Str text; /* it is cut short at an irregular quote */
+    uint64_t earlier_ends, earlier_inside, earlier_closing, quoted_breaks;
+    bool has_quotes, has_edge_spaces, has_high_bytes;
+    uint64_t field_ends[STRIP_BLOCKS], line_ends[STRIP_BLOCKS], quotes[STRIP_BLOCKS];
+} Strip;
+
+/* Marks `count` blocks without regard to quoting. Returns whether they hold a quote, if it seeks spaces; else
+ * it marks the quotes. */
+static TARGET ALWAYS_INLINE bool mark_strip(Strip *strip, size_t first, size_t count, char delimiter,
+                                            bool seeks_spaces) {
+    const Str text = strip->text;
+    Marks edges = marks_high(str_padding), high = edges, quotes = edges;
     Spare spare;
-
-    for (size_t at = 0; at < text.len; at += BLOCK_BYTES) {
-        const char *block = block_at(text, at, filler, &spare);
+    for (size_t i = 0; i < count; i++) {
+        const char *block = block_at(text, first + i * BLOCK_BYTES, filler_beside(delimiter), &spare);
         const Marks breaks = mark_line_ends(block),
-                    separators = marks_or(breaks, marks_equal(block, delimiter)),
-                    quote_marks = marks_equal(block, '"');
-        uint64_t line_ends = marks_bits(breaks), field_ends = marks_bits(separators);
+                    separators = marks_or(breaks, marks_equal(block, delimiter));
         high = marks_or(high, marks_high(block));
-        if (has_quotes || UNLIKELY(marks_any(quote_marks) && has_quoting)) {
-            const uint64_t quotes = marks_bits(quote_marks);
-            uint64_t inside = prefix_xor(quotes) ^ -(earlier_inside >> 63), closing = quotes & ~inside;
-            field_ends &= ~inside;
-            uint64_t irregular =
-                (quotes & inside & ~following(field_ends | closing, earlier_ends | earlier_closing)) |
-                (following(closing, earlier_closing) & ~(field_ends | quotes));
-            if (UNLIKELY(irregular)) {
-                size_t first = (size_t)__builtin_ctzll(irregular);
-                text.len = MIN(text.len, at + first);
-                field_ends &= bits_below(first);
-            }
-            quoted_breaks |= line_ends & inside;
-            line_ends &= field_ends;
-            earlier_inside = inside, earlier_closing = closing, has_quotes = true;
-        } else {
+        if (seeks_spaces) {
+            quotes = marks_or(quotes, marks_equal(block, '"'));
             edges = marks_or(edges, mark_beside_spaces(block, separators));
+        } else {
+            strip->quotes[i] = marks_bits(marks_equal(block, '"'));
         }
-        earlier_ends = field_ends;
-
-        write_offsets(ends + end_count, field_ends, (uint32_t)(from + at));
-        do { /* two at a time, since most blocks hold no more than one CRLF */
-#pragma GCC unroll 2
-            for (int i = 0; i < 2; i++) {
-                *lines =
-                    end_count + (uint32_t)__builtin_popcountll(field_ends & (line_ends ^ (line_ends - 1)));
-                lines += line_ends != 0;
-                line_ends &= line_ends - 1;
-            }
-        } while (line_ends);
-        end_count += (uint32_t)__builtin_popcountll(field_ends);
+        strip->line_ends[i] = marks_bits(breaks);
+        strip->field_ends[i] = marks_bits(separators);
     }
-    return (ScanResult){(size_t)(lines - scan->lines), from + text.len,
-                        has_quotes || marks_any(edges) || (text.len && text.ptr[0] == ' '), marks_any(high),
-                        quoted_breaks != 0};
+    strip->has_edge_spaces |= marks_any(edges);
+    strip->has_high_bytes |= marks_any(high);
+    return marks_any(quotes);
+}
+
+/* Unmarks what is inside quotes. Returns how many of the blocks count. */
+static TARGET ALWAYS_INLINE size_t apply_quotes(Strip *strip, size_t first, size_t count) {
+    uint64_t earlier_ends = strip->earlier_ends, earlier_inside = strip->earlier_inside,
+             earlier_closing = strip->earlier_closing, quoted_breaks = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t quotes = strip->quotes[i], inside = prefix_xor(quotes) ^ -(earlier_inside >> 63),
+                       closing = quotes & ~inside;
+        uint64_t field_ends = strip->field_ends[i] & ~inside;
+        const uint64_t irregular =
+            (quotes & inside & ~following(field_ends | closing, earlier_ends | earlier_closing)) |
+            (following(closing, earlier_closing) & ~(field_ends | quotes));
+        if (UNLIKELY(irregular)) {
+            const size_t bit = (size_t)__builtin_ctzll(irregular);
+            strip->text.len = MIN(strip->text.len, first + i * BLOCK_BYTES + bit);
+            field_ends &= bits_below(bit);
+            count = i + 1;
+        }
+        quoted_breaks |= strip->line_ends[i] & inside;
+        strip->field_ends[i] = earlier_ends = field_ends;
+        earlier_inside = inside, earlier_closing = closing;
+    }
+    strip->earlier_inside = earlier_inside, strip->earlier_closing = earlier_closing;
+    strip->quoted_breaks |= quoted_breaks;
+    return count;
+}
+
+static TARGET ScanResult scan_fields(const Scan *scan) {
+    Strip strip = {{scan->text + scan->from, scan->to - scan->from}, .earlier_ends = UINT64_MAX};
+    uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
+    strip.has_edge_spaces = strip.text.len && strip.text.ptr[0] == ' ';
+    for (size_t first = 0; first < strip.text.len; first += (size_t)STRIP_BLOCKS * BLOCK_BYTES) {
+        size_t count = MIN((strip.text.len - first + BLOCK_BYTES - 1) / BLOCK_BYTES, STRIP_BLOCKS);
+        if (!strip.has_quotes)
+            strip.has_quotes = mark_strip(&strip, first, count, scan->delimiter, true) && scan->has_quoting;
+        if (strip.has_quotes) {
+            mark_strip(&strip, first, count, scan->delimiter, false);
+            count = apply_quotes(&strip, first, count);
+        }
+        strip.earlier_ends = strip.field_ends[count - 1];
+        for (size_t i = 0, base = scan->from + first; i < count; i++, base += BLOCK_BYTES) {
+            write_offsets(ends, &strip.field_ends[i], (uint32_t)base);
+            ends += __builtin_popcountll(strip.field_ends[i]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t field_ends = strip.field_ends[i];
+            uint64_t line_ends = strip.line_ends[i] & field_ends;
+            do { /* two at a time, since most blocks hold no more than one CRLF */
+#pragma GCC unroll 2
+                for (int step = 0; step < 2; step++) {
+                    *lines = end_count +
+                             (uint32_t)__builtin_popcountll(field_ends & (line_ends ^ (line_ends - 1)));
+                    lines += line_ends != 0;
+                    line_ends &= line_ends - 1;
+                }
+            } while (line_ends);
+            end_count += (uint32_t)__builtin_popcountll(field_ends);
+        }
+    }
+    return (ScanResult){(size_t)(lines - scan->lines), scan->from + strip.text.len,
+                        strip.has_quotes || strip.has_edge_spaces, strip.has_high_bytes,
+                        strip.quoted_breaks != 0};
 }
 
 static TARGET size_t find_line_ends(Str text, uint32_t *ends, bool *has_high_bytes) {

@@ -4,7 +4,7 @@
 #include "check.h"
 #include "format/scan.h"
 
-#define MOST_BYTES 700
+#define MOST_BYTES 5000
 
 typedef struct {
     uint32_t ends[MOST_BYTES + PADDING], lines[MOST_BYTES + PADDING];
@@ -75,7 +75,8 @@ static void check_census(const Scanner *scanner, Str text, int round) {
 static size_t make_text(char *text) {
     static const char *const pieces[] = {
         "a", "word,", ",", "\n", "\r\n", ",\"q,\n\"\"r\",", "long text here", "\r", "\xC3\xA9", " ", "\""};
-    size_t len = 0, target = random_below(MOST_BYTES - 20), kinds = 3 + random_below(COUNT_OF(pieces) - 2);
+    size_t len = 0, target = random_below(random_below(4) ? 700 : MOST_BYTES - 20),
+           kinds = 3 + random_below(COUNT_OF(pieces) - 2);
     while (len < target) len = (size_t)(stpcpy(text + len, pieces[random_below(kinds)]) - text);
     for (size_t i = 0; i < PADDING; i++) text[len + i] = "\",\n \xFF"[random_below(5)];
     return len;
