@@ -83,7 +83,7 @@ static Status pass_line(ByteSource *source, Str newline, bool *is_filled, Error 
 
 Status lines_pass_top(ByteSource *source, Str newline, size_t count, bool has_header, FileHead *head,
                       Error *err) {
-    while ((has_header || head->line_count < count) && (source->ahead.len || !source->has_ended)) {
+    while ((has_header || head->line_count < count) && (source->ahead_bytes || !source->has_ended)) {
         bool is_filled;
         TRY(pass_line(source, newline, &is_filled, err));
         if (head->line_count++ >= count && is_filled) break;

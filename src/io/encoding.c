@@ -34,9 +34,9 @@ static const struct {
 
 /* Code pages that extend ASCII a byte at a time. 1255 and 1258 combine accents, so they keep state. */
 static const char single_byte_names[] =
-    "windows-1250|windows-1251|windows-1252|windows-1253|windows-1254|windows-1257|cp1250|cp1251|cp1252|"
-    "cp1253|"
-    "cp1254|cp1257|cp437|cp850|cp852|cp866|iso-8859-2|iso-8859-5|iso-8859-7|iso-8859-9|iso-8859-15|koi8-r";
+    "windows-1250|windows-1251|windows-1252|windows-1253|windows-1254|windows-1257|"
+    "cp1250|cp1251|cp1252|cp1253|cp1254|cp1257|cp437|cp850|cp852|cp866|"
+    "iso-8859-2|iso-8859-5|iso-8859-7|iso-8859-9|iso-8859-15|koi8-r";
 
 Encoding encoding_utf8(void) {
     return known[0].encoding;
@@ -266,7 +266,7 @@ Status encoding_decode_source(ByteSource **source, Encoding *encoding, Error *er
 void encoding_unwrap_source(ByteSource **source, Buffer *text) {
     DecodingSource *decoding = (DecodingSource *)*source;
     assert(decoding->source.read_some == read_decoded);
-    buffer_add(text, buffer_text(&decoding->source.ahead));
+    buffer_add(text, source_ahead(&decoding->source));
     buffer_add(text, str_skip(buffer_text(&decoding->decoder.decoded), decoding->given_bytes));
     *source = decoding->raw;
     decoding->raw = NULL;

@@ -14,29 +14,31 @@ static Status read_fresh(ByteSource *source, char *into, size_t capacity, size_t
 }
 
 Status source_read(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err) {
-    *got = MIN(capacity, source->ahead.len);
-    memcpy(into, buffer_text(&source->ahead).ptr, *got);
-    buffer_drop_front(&source->ahead, *got);
+    *got = MIN(capacity, source->ahead_bytes);
+    memcpy(into, source_ahead(source).ptr, *got);
+    source->ahead_bytes -= *got;
     Status status = read_fresh(source, into, capacity, got, err);
     source->position += *got;
     return status;
 }
 
 Status source_peek(ByteSource *source, size_t len, Str *ahead, Error *err) {
-    Buffer *buffer = &source->ahead;
+    Buffer *buffer = &source->peeked;
     Status status = OK;
     /* One byte more than a small file holds is enough to find its end. */
     if (source->read_at) len = MIN(len, source->size_bytes - source->position + 1);
-    if (buffer->len < len && !source->has_ended) {
+    if (source->ahead_bytes < len && !source->has_ended) {
+        buffer_drop_front(buffer, buffer->len - source->ahead_bytes);
         buffer_reserve(buffer, len - buffer->len);
         status = read_fresh(source, buffer->data, len, &buffer->len, err);
+        source->ahead_bytes = buffer->len;
     }
-    *ahead = buffer_text(buffer);
+    *ahead = source_ahead(source);
     return status;
 }
 
 void source_skip(ByteSource *source, size_t len) {
-    buffer_drop_front(&source->ahead, len);
+    source->ahead_bytes -= len;
     source->position += len;
 }
 
@@ -83,6 +85,6 @@ ByteSource *source_part(ByteSource *whole, uint64_t size_bytes, bool owns) {
 
 void source_close(ByteSource *source) {
     if (!source) return;
-    buffer_free(&source->ahead);
+    buffer_free(&source->peeked);
     source->close(source);
 }

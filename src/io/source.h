@@ -23,14 +23,15 @@ struct ByteSource {
 
     uint64_t position;    /* bytes read or skipped so far */
     uint64_t given_bytes; /* by read_some so far */
-    Buffer ahead;         /* peeked at, but not yet read */
+    Buffer peeked;
+    size_t ahead_bytes; /* those at its end that are not yet read */
     bool has_ended;
 };
 
 /* Fills `into` unless the source ends. After a failure, *got still counts the good bytes before it. */
 MUST_USE Status source_read(ByteSource *source, char *into, size_t capacity, size_t *got, Error *err);
-/* Shows the next `len` bytes or more without taking them; fewer only at the end. Valid until the next call.
- */
+/* Shows the next `len` bytes or more without taking them; fewer only at the end. Valid until the
+ * next call. */
 MUST_USE Status source_peek(ByteSource *source, size_t len, Str *ahead, Error *err);
 /* Takes bytes that source_peek has shown. */
 void source_skip(ByteSource *source, size_t len);
@@ -63,3 +64,8 @@ struct FileSet {
      * there is none. The name outlives the source. May be NULL. */
     Status (*open_sibling)(FileSet *self, size_t index, const char *name, ByteSource **source, Error *err);
 };
+
+/* What has been peeked at, but not yet read. */
+static inline Str source_ahead(const ByteSource *source) {
+    return str_skip(buffer_text(&source->peeked), source->peeked.len - source->ahead_bytes);
+}
