@@ -1,4 +1,5 @@
 """Each limit admits what is just within it, and names itself past that, under a cap on time and memory."""
+import gzip
 import resource
 import subprocess
 
@@ -18,10 +19,10 @@ def cap():
 
 
 class Limits(ProgramTest):
-    def outcome(self, script):
+    def outcome(self, script, *options):
         self.write("job.int", script)
-        done = subprocess.run([PENSTOCK, "run", "job.int", "-threads", "2"], cwd=self.folder, capture_output=True,
-                              preexec_fn=cap)
+        done = subprocess.run([PENSTOCK, "run", "job.int", "-threads", "2", *options], cwd=self.folder,
+                              capture_output=True, preexec_fn=cap)
         return done.returncode, done.stderr.decode(errors="replace")[-3000:]
 
     def check_limit(self, make_script, within, past, message):
@@ -74,3 +75,14 @@ class Limits(ProgramTest):
         self.check_limit(script, 1000, [1001, 20000], "the limit of 1,000 objects")
         self.outcome(script(1000))
         self.assertEqual(self.read("out.txt"), "x\n999\n")
+
+    def test_a_compressed_file_that_expands_past_memory(self):
+        for start, piece, attributes, message in [
+                (b"x\n", b"x", "", "limit of 64 MiB"), (b'x\n"', b"x\n", "", "limit of 64 MiB"),
+                (b'{"x": 1}\n{"x": "', b"x", "file_type = jsonl", "limit of 64 MiB"),
+                (b"<d>", b"<r/>", 'input_type = xml, match = "/d", columns = "."', "limit of 100 MiB")]:
+            self.write("in.gz", gzip.compress(start) + gzip.compress(piece * (4 << 20)) * 1000)
+            objects = f"""object 'INPT' "in" {{ filename = "in.gz", {attributes} }};""" + write("in")
+            status, log = self.outcome(whole_script(objects), "-memory", "100M")
+            self.assertEqual(status, 1, log)
+            self.assertIn(message, log)

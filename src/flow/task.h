@@ -78,12 +78,17 @@ typedef struct Task {
 void task_init(Task *task, Session *session, const char *name);
 MUST_USE Status task_commit(Task *task, Error *err);
 void task_free(Task *task);
+
+/* The most memory for something that cannot spill, which is refused past that. */
+static inline size_t task_limit_for_whole(const Task *task) {
+    return MAX(task->session->memory_limit_bytes, LONGEST_VALUE_BYTES);
+}
 /* Since it began. */
 double task_seconds(const Task *task);
 
 /* What to do with something when the task ends. Any step may be NULL. All prepare before any commits, so that
- * a full disk is met while every output is still as it was. Release comes in any case, last registered first.
- */
+ * a full disk is met while every output is still as it was. Release comes in any case, last
+ * registered first. */
 typedef struct Ending {
     Status (*prepare)(void *subject, Error *err);
     Status (*commit)(void *subject, Error *err);

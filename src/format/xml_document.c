@@ -8,11 +8,13 @@ DEFINE_LIBRARY(libxml, "libxml2.so.2", LIBXML_FUNCTIONS)
 /* libxml2 bounds what entities add to text, but not what they and defaults add to attributes. */
 #define MOST_EXPANSION 100
 #define HARMLESS_BYTES (16 * MIB)
+/* A tag's share of the nodes for its element, its text and the white space around it. */
+#define TREE_BYTES_PER_TAG (3 * sizeof(xmlNode) / 2)
 
 typedef struct {
     ByteSource *source;
     xmlParserCtxt *parser;
-    uint64_t attribute_bytes;
+    uint64_t attribute_bytes, tree_bytes, limit_bytes;
     bool has_failed;
     Error *err;
 } Parsing;
@@ -69,6 +71,12 @@ static int read_more(void *context, char *into, int capacity) {
     size_t got = 0;
     parsing->has_failed =
         parsing->has_failed || source_read(parsing->source, into, (size_t)capacity, &got, parsing->err) != OK;
+    for (size_t i = 0; i < got; i++) parsing->tree_bytes += 1 + (into[i] == '<') * TREE_BYTES_PER_TAG;
+    if (!parsing->has_failed && parsing->tree_bytes + parsing->attribute_bytes > parsing->limit_bytes) {
+        error_set(parsing->err, "%s needs more than the limit of %llu MiB as a tree; raise it with -memory",
+                  parsing->source->name, (unsigned long long)(parsing->limit_bytes / MIB));
+        parsing->has_failed = true;
+    }
     return parsing->has_failed ? -1 : (int)got;
 }
 
@@ -108,8 +116,9 @@ static xmlDoc *parse(Parsing *parsing, bool is_decoded) {
     return document;
 }
 
-Status xml_document_read(ByteSource *source, Encoding stated, xmlDoc **document, Error *err) {
-    Parsing parsing = {.source = source, .err = err};
+Status xml_document_read(ByteSource *source, Encoding stated, size_t limit_bytes, xmlDoc **document,
+                         Error *err) {
+    Parsing parsing = {.source = source, .limit_bytes = limit_bytes, .err = err};
     /* A signature outranks a declaration, which an editor that changes the encoding leaves as it was. */
     Status status = text_source_wrap(&parsing.source, &stated, err);
     *document = status == OK ? parse(&parsing, stated.name != NULL) : NULL;

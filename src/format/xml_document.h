@@ -26,4 +26,5 @@ void xml_silence(void);
 /* Frees text that libxml2 has handed out. */
 void xml_free(void *text);
 /* Takes over the source. A stated encoding overrides the document's declaration. */
-MUST_USE Status xml_document_read(ByteSource *source, Encoding stated, xmlDoc **document, Error *err);
+MUST_USE Status xml_document_read(ByteSource *source, Encoding stated, size_t limit_bytes, xmlDoc **document,
+                                  Error *err);

@@ -146,7 +146,8 @@ static Status run_reader(Flow *self, Error *err) {
         ByteSource *source;
         reader->file_name = input->files->names.items[i];
         TRY(input->files->open(input->files, i, &source, err));
-        TRY(xml_document_read(source, input->encoding, &reader->document, err));
+        TRY(xml_document_read(source, input->encoding, task_limit_for_whole(self->task), &reader->document,
+                              err));
         libxml.xmlXPathOrderDocElems(reader->document);
         TRY(evaluator_open(reader, reader->evaluators[0], err));
         TRY(evaluate(reader, reader->evaluators[0], input->columns.count, (xmlNode *)reader->document,

@@ -246,8 +246,7 @@ Status sheet_reader_new(Task *task, const char *name, ByteSource *file, const Sh
     reader->rejected.limit = input->reject_limit;
     task_defer(task, close_reader, reader);
     uint64_t size_bytes;
-    TRY(xlsx_workbook_open(&reader->workbook, file, input->sheet,
-                           MAX(task->session->memory_limit_bytes, LONGEST_VALUE_BYTES), err));
+    TRY(xlsx_workbook_open(&reader->workbook, file, input->sheet, task_limit_for_whole(task), err));
     TRY(package_open_part(&reader->workbook.package, reader->workbook.sheet_path, &reader->part, &size_bytes,
                           err));
     task->expected_bytes += size_bytes;
