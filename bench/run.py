@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import preview
 import scaling
 from bench import Bench, Timing
 from job import Job
@@ -66,6 +67,7 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="time Penstock only")
     parser.add_argument("--threads", action="store_true", help="time Penstock on one thread and on two")
     parser.add_argument("--growth", action="store_true", help="time Penstock on ten times the rows, in the build folder")
+    parser.add_argument("--preview", action="store_true", help="time the studio's preview")
     parser.add_argument("names", nargs="*", help='jobs, files in bench/jobs, or "headline"; by default all')
     options = parser.parse_args()
     build = options.build.resolve()
@@ -85,6 +87,8 @@ def main() -> None:
         print(f"DuckDB {bench.query('SELECT version()')}, Polars {polars.strip()}, {os.cpu_count()} processors\n")
         if options.threads:
             scaling.print_threads(bench, jobs)
+        elif options.preview:
+            preview.print_previews(bench, jobs)
         elif options.growth:
             scaling.print_growth(bench, jobs, build)
         else:

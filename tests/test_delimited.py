@@ -86,3 +86,8 @@ class Delimited(ProgramTest):
         self.write("in.csv", "id,note\n1,a\n2," + "x" * (65 << 20) + "\n")
         self.assertIn("line 3: a record is longer than the limit of 64 MiB",
                       self.run_objects(copy("in.csv", "out.csv"), status=1).log)
+
+    def test_the_ceiling_on_rows_set_aside_is_ten_or_five_percent(self):
+        for good, bad, status in [(10, 10, 3), (10, 11, 1), (209, 11, 3), (208, 11, 1)]:
+            self.write("in.csv", "a,b\n" + "1,2\n" * good + "1\n" * bad)
+            self.run_objects(copy("in.csv", "out.csv"), status=status)

@@ -41,6 +41,11 @@ class Properties(ModelTest):
             self.assertEqual(self.fetch(mode=random_mode(rng)), expected)
             self.assertEqual(self.fetch("dimension = k"), [[k] for k in sorted({row[0] for row in rows})])
 
+    def test_the_values_of_an_info_field_that_outgrow_a_hash_table(self):
+        notes = [f"{n * 7919 % 30000:05}" + "." * 500 for n in range(60000)]
+        self.build([["k", "note"]] + [["a", note] for note in notes], "dimensions = k, detail_info = note")
+        self.assertTrue(self.fetch("detail = true, dimension = note") == [[note] for note in sorted(set(notes))])
+
     def test_filters(self):
         rng = random.Random(12)
         pools = [[f"a{n}" for n in range(7)] + [""], [f"b{n}" for n in range(4000)], ["x", "X", "é"]]

@@ -54,6 +54,25 @@ class Ordering(OperatorTest):
                 numeric_columns = n, reverse_columns = {"k" if descends else "n"}, case_sensitive = {exact}""", table),
                              rows)
 
+    def test_sort_of_many_rows_in_few_ranges(self):
+        rng = random.Random(10)
+        for alphabet in ["0123456789", "ab", "AZaz!~09", "aé\x01"]:
+            table = [["k", "id"]] + [["".join(rng.choices(alphabet, k=rng.choice([2, 9, 20]))), str(n)]
+                                     for n in range(30000)]
+            self.write("in.csv", to_csv(table))
+            self.run_objects("""object 'INPT' "in" { filename = "in.csv" };
+                object 'PROC' "p" { process_type = "sort", input = "in", sort_columns = k, case_sensitive = true };
+                object 'OUTP' "out" { input = "p", filename = "out.csv", delimiter = "," };""")
+            self.assertTrue(from_csv(self.read("out.csv"))[1:] == sorted(table[1:], key=lambda row: row[0]), alphabet)
+
+    def test_sort_keeps_rows_of_every_size(self):
+        rng = random.Random(11)
+        for _ in range(4):
+            sizes = [*range(220, 260), *range(65490, 65540)]
+            table = [["k", "a", "b", "c"]] + [[str(rng.random()), "x" * size, "", "z"] for size in sizes]
+            self.assertTrue(self.apply(rng, 'process_type = "sort", input = "l", sort_columns = k, case_sensitive = true',
+                                       table) == sorted(table[1:]))
+
     def test_join(self):
         rng = random.Random(4)
         for kind in ["inner", "left outer", "right outer", "outer", "merge"] * 8:

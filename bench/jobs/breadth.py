@@ -7,7 +7,9 @@ from jobs.corners import PRICE, ROWS, formula, on_sales
 SALES = {"sales-2m.csv": f"COPY ({data.sales(ROWS)}) TO 'sales-2m.csv'"}
 TEXT = "read_csv('sales-2m.csv', all_varchar = true)"
 SCAN = "pl.scan_csv('sales-2m.csv', infer_schema=False)"
-BANDS = "COPY (SELECT i * 5 AS low, (i * 5 + 4.99)::DECIMAL(9, 2) AS high, 'B' || i AS band FROM range(100) t(i)) TO 'bands.csv'"
+BANDS = """COPY (SELECT i * 5 AS low, (i * 5 + 4.99)::DECIMAL(9, 2) AS high, 'B' || i AS band FROM range(100) t(i))
+    TO 'bands.csv'"""
+STAYS = "COPY (SELECT person(i) AS patient, i AS a, i + 99 AS b FROM range(20000) t(i)) TO 'stays.csv'"
 
 
 def aggregate(function: str, column: str, sql: str, expression: str) -> Job:
@@ -37,11 +39,11 @@ JOBS = [
         polars=polars_forms("sales-2m.csv", f".with_columns(p={PRICE}).sort('p').join_asof(pl.scan_csv('bands.csv')"
                             ".with_columns(p=pl.col('low').cast(pl.Float64)), on='p').drop('p')")[:1]),
     Job("expand", "expand 20,000 rows into 2 million", needs=["stays.csv"],
-        makers={"stays.csv": "COPY (SELECT person(i) AS patient, i AS a, i + 99 AS b FROM range(20000) t(i)) TO 'stays.csv'"},
+        makers={"stays.csv": STAYS},
         penstock=chain("stays.csv", 'process_type = "expand", start_column = a, end_column = b, new_column = day'),
         duckdb=["COPY (SELECT *, unnest(range(a, b + 1)) AS day FROM 'stays.csv') TO 'out.csv'"],
-        polars=["pl.scan_csv('stays.csv').with_columns(day=pl.int_ranges('a', pl.col('b') + 1)).explode('day')"
-                ".sink_csv('out.csv')"]),
+        polars=["pl.scan_csv('stays.csv').with_columns(day=pl.int_ranges('a', pl.col('b') + 1))"
+                ".explode('day', empty_as_null=False).sink_csv('out.csv')"]),
     Job("parquet-read", "DuckDB's Parquet file to text", needs=[*SALES, "sales-2m.parquet"],
         makers={**SALES, "sales-2m.parquet": f"COPY (FROM {TEXT}) TO 'sales-2m.parquet'"},
         penstock=chain("sales-2m.parquet", reading='input_type = "parquet"'),

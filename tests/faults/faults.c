@@ -1,6 +1,6 @@
 /* Preloaded into the program to make one call fail. FAULT is KIND:N, which fails the Nth call of that kind,
- * or KIND:N:kill, which kills the process there. When it strikes, it creates the file that FAULT_MARK names.
- */
+ * or KIND:N:kill, which kills the process there. When it strikes, it creates the file that
+ * FAULT_MARK names. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
