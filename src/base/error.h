@@ -1,6 +1,6 @@
 /* A call that can fail returns a Status and fills the caller's Error once, where the facts are known.
- * Callers pass it up with TRY, and may add what only they know: the object, the row, the place in the script.
- */
+ * Callers pass it up with TRY, and may add what only they know: the object, the row, the place in
+ * the script. */
 #pragma once
 
 #include "base/compiler.h"

@@ -41,8 +41,8 @@ static Str find_url_password(Str text) {
     return (Str){str_end(text), 0};
 }
 
-/* A very short secret is hidden only as a whole word, or it would riddle every message and so reveal itself.
- */
+/* A very short secret is hidden only as a whole word, or it would riddle every message and so
+ * reveal itself. */
 static size_t secret_length_at(Str text, size_t at) {
     size_t longest = 0;
     for (size_t i = 0; i < secrets.count; i++) {

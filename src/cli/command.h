@@ -18,8 +18,8 @@ typedef struct Command {
 extern const Command *const commands[];
 
 const Command *command_find(const char *name);
-/* Loads the script that the first operand names, and runs or checks what -task and -tasklist name, or Main.
- */
+/* Loads the script that the first operand names, and runs or checks what -task and -tasklist name,
+ * or Main. */
 ExitStatus command_run_script(Invocation *invocation);
 /* Logs the error, and gives EXIT_FAILED. */
 ExitStatus command_fail(Invocation *invocation, const Error *err);

@@ -31,8 +31,8 @@ typedef enum {
     EXPR_COLUMN, /* column `index` of the input */
     EXPR_STATE,  /* what persistent value `index` was after the row before */
     EXPR_CALL,
-    EXPR_CHOICE, /* args are a flag and a result, any number of times, then the result if no flag is set; lazy
-                  */
+    EXPR_CHOICE, /* args are a flag and a result, any number of times, then the result if no flag is
+                  * set; lazy */
 } ExprKind;
 
 typedef struct Expr Expr;
@@ -93,8 +93,8 @@ MUST_USE Status expr_convert(Program *program, char kind, Expr **expr, Error *er
 /* See EXPR_CHOICE. The conditions may be of any type. */
 MUST_USE Status expr_choice(Program *program, Exprs args, Expr **expr, Error *err);
 
-/* Marks, in `is_used` (by id), the nodes that `root` depends on, and the input columns among them as needed.
- */
+/* Marks, in `is_used` (by id), the nodes that `root` depends on, and the input columns among them
+ * as needed. */
 void expr_need(const Program *program, const Expr *root, bool *is_used);
 /* How a column that holds this expression's results writes its numbers. */
 DecimalMark expr_decimal_mark(const Program *program, const Expr *expr);

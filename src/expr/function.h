@@ -5,11 +5,14 @@
  * same loop with the function inlined, for those that are hot.
  *
  * A signature is the result's ExprType, a colon, and a letter for each argument. "[" comes before the
- * optional ones, and a final "*" repeats the last. t  text               n  number; blank text is 0    i
- * whole number, in number.units v  any value, as is   o  number, or blank           f  truth: number.units is
- * 0 or 1 The converter for a letter is the hidden function named "#" and that letter, so a family can add its
- * own. If an argument of any letter but t, v, o or f comes out blank, the result is blank and the function is
- * not called. */
+ * optional ones, and a final "*" repeats the last.
+ *
+ *   t  text               n  number; blank text is 0    i  whole number, in number.units
+ *   v  any value, as is   o  number, or blank           f  truth: number.units is 0 or 1
+ *
+ * The converter for a letter is the hidden function named "#" and that letter, so a family can add its own.
+ * If an argument of any letter but t, v, o or f comes out blank, the result is blank and the function is not
+ * called. */
 #pragma once
 
 #include "expr/expr.h"

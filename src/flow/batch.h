@@ -23,8 +23,8 @@ typedef struct Batch {
 Batch batch_new(Worker *worker, size_t row_count, size_t column_count);
 /* The same rows with other columns, which start blank. */
 Batch batch_reshape(const Batch *batch, size_t column_count);
-/* The given rows, in that order; they may repeat. No cell is copied. The result points to `batch` and `rows`.
- */
+/* The given rows, in that order; they may repeat. No cell is copied. The result points to `batch`
+ * and `rows`. */
 Batch batch_pick(const Batch *batch, const uint32_t *rows, size_t count);
 /* The first rows, as a batch that has more. */
 Batch batch_head(const Batch *batch, size_t row_count);
@@ -46,8 +46,8 @@ static inline const Str *batch_text(const Batch *batch, size_t column) {
     return column_text(&batch->columns[column], batch->row_count, batch_arena(batch));
 }
 
-/* Neighbouring columns that can be copied as one: clean fields side by side, or else a single column's text.
- */
+/* Neighbouring columns that can be copied as one: clean fields side by side, or else a single
+ * column's text. */
 typedef struct {
     FieldRows rows;
     size_t field, width;

@@ -8,8 +8,8 @@
 #include "value/value.h"
 
 /* Rows whose fields lie side by side in memory, as in a delimited file. Field f of row r ends at offset
- * ends[firsts[r] + f + 1]. It starts one byte after the offset before that, or gap_bytes after it if f > 0.
- */
+ * ends[firsts[r] + f + 1]. It starts one byte after the offset before that, or gap_bytes after it if f
+ * > 0. */
 typedef struct FieldRows {
     const char *base;
     const uint32_t *ends;
@@ -37,8 +37,8 @@ typedef struct {
         uint32_t field;         /* with COLUMN_FIELD */
         uint32_t dictionary_id; /* if not 0, a code means the same in every batch that has this id */
     };
-    /* If not 0, the picks are dictionary codes below this, so work on the values can be done once for each.
-     */
+    /* If not 0, the picks are dictionary codes below this, so work on the values can be done once
+     * for each. */
     uint32_t dictionary_size;
     uint8_t form;
     bool is_constant; /* every row is data[0] */
@@ -61,8 +61,8 @@ size_t column_item_bytes(ColumnForm form);
 const Str *column_text(Column *column, size_t count, Arena *arena);
 /* The text of one row, for messages and other rare cases. */
 Str column_cell(const Column *column, size_t row, Arena *arena);
-/* Leaves the column with no picks and not as COLUMN_FIELD, so that data[row] is right unless it is constant.
- */
+/* Leaves the column with no picks and not as COLUMN_FIELD, so that data[row] is right unless it
+ * is constant. */
 void column_flatten(Column *column, size_t count, Arena *arena);
 
 /* Selects rows from several columns, sharing the work between those with a common source. */

@@ -180,8 +180,8 @@ static ALWAYS_INLINE uint32_t mark_separators(Bytes16 bytes, char delimiter, Pla
     return top_bits16(marks);
 }
 
-/* Copies a padded cell, and says whether it holds a quote, and whether anything else in it calls for quotes.
- */
+/* Copies a padded cell, and says whether it holds a quote, and whether anything else in it calls
+ * for quotes. */
 static ALWAYS_INLINE bool copy_and_inspect(char *to, Str cell, char delimiter, Place place, bool *has_quote) {
     uint32_t separators = 0, quotes = 0;
     size_t done = 0;

@@ -128,10 +128,6 @@ static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *are
     return holds_quote(inner) && undouble_quotes(inner, arena, &value) ? value : inner;
 }
 
-Str dialect_clean_field(const Dialect *dialect, Str raw, Arena *arena) {
-    return clean_field(dialect, raw, arena);
-}
-
 void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena) {
     const Dialect local = *(const Dialect *)dialect;
     for (size_t i = 0; i < count; i++) cells[i] = clean_field(&local, cells[i], arena);
@@ -140,5 +136,5 @@ void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *
 Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index,
                   Arena *arena) {
     uint32_t start = ends[index] + (uint32_t)(index ? dialect->delimiter.len : 1);
-    return dialect_clean_field(dialect, (Str){text + start, ends[index + 1] - start}, arena);
+    return clean_field(dialect, (Str){text + start, ends[index + 1] - start}, arena);
 }

@@ -40,9 +40,7 @@ typedef LIST(uint32_t) Offsets;
  * has them. */
 Record dialect_split_record(const Dialect *dialect, Str text, size_t from, bool at_end, Offsets *ends,
                             Arena *arena);
-/* The value of a raw field of padded text. */
-Str dialect_clean_field(const Dialect *dialect, Str raw, Arena *arena);
-/* The same for many, in the form that FieldRows.clean takes. */
+/* Turns raw fields of padded text into their values, in the form that FieldRows.clean takes. */
 void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena);
 /* The value of field `index`, where ends[0] is the offset before the record's start. */
 Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index, Arena *arena);

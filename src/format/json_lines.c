@@ -1,7 +1,7 @@
 /* A program writes the same keys in the same order on nearly every line. So for each key we remember the text
  * that last followed its value, such as `, "price": `. If that text is there again, one comparison has
- * checked the syntax and found the next column. Anything else is parsed in full, and remembered in its turn.
- */
+ * checked the syntax and found the next column. Anything else is parsed in full, and remembered in
+ * its turn. */
 #include "format/json_lines.h"
 
 #include "format/json_value.h"

@@ -4,8 +4,8 @@
 #include "format/dialect.h"
 #include "format/record_format.h"
 
-/* Line i lies between the offsets ends[firsts[i]] and ends[firsts[i] + 1], as the one field of a FieldRows.
- */
+/* Line i lies between the offsets ends[firsts[i]] and ends[firsts[i] + 1], as the one field of
+ * a FieldRows. */
 typedef struct {
     const char *base;
     const uint32_t *ends;
@@ -27,7 +27,7 @@ void lines_consume(const Lines *lines, size_t count, Records *records);
 /* The last offset at or before `at` that follows a whole line end, or 0. A CR just before `boundary` is not
  * known to be whole. */
 size_t lines_start_before(Str newline, Str text, size_t at, size_t boundary);
-/* Takes `count` lines off the source, then a header and any empty lines above it, and counts them in `head`.
- */
+/* Takes `count` lines off the source, then a header and any empty lines above it, and counts them
+ * in `head`. */
 MUST_USE Status lines_pass_top(ByteSource *source, Str newline, size_t count, bool has_header, FileHead *head,
                                Error *err);

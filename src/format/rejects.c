@@ -114,8 +114,8 @@ Status reject_set_aside(Task *task, const Reject *reject, RejectCount *rejected,
     reject_warn(task, reject);
     pthread_mutex_lock(&rejects->lock);
     rejects->count++;
-    /* Flushing before adding always leaves something pending, by which rejects_sync knows that it has work.
-     */
+    /* Flushing before adding always leaves something pending, by which rejects_sync knows that it
+     * has work. */
     Status status = rejects->pending.len > FLUSH_BYTES ? flush(rejects, err) : OK;
     if (rejects->path) add_row(&rejects->pending, task->name, reject);
     pthread_mutex_unlock(&rejects->lock);

@@ -1,5 +1,5 @@
-/* The scanner's primitives for AVX-512 with VBMI2, whose byte compression turns a mask into offsets at once.
- */
+/* The scanner's primitives for AVX-512 with VBMI2, whose byte compression turns a mask into offsets
+ * at once. */
 #include "base/simd_variants.h"
 #include "format/scan_bits.h"
 

@@ -106,8 +106,8 @@ static Status add_data(const Lexer *lexer, Str data, Buffer *out, Error *err) {
     return OK;
 }
 
-/* It is a setting of the server, so the server is asked. Those that want a FROM here all follow the standard.
- */
+/* It is a setting of the server, so the server is asked. Those that want a FROM here all follow
+ * the standard. */
 static bool backslash_escapes(Database *database, Arena *arena) {
     Error ignored;
     Str value;

@@ -1,5 +1,5 @@
-/* The text of SQL statements: what came from data stays data, and names are quoted. Results are in the arena.
- */
+/* The text of SQL statements: what came from data stays data, and names are quoted. Results are in
+ * the arena. */
 #pragma once
 
 #include "io/odbc.h"

@@ -4,6 +4,6 @@
 
 #include "format/sql_write_plan.h"
 
-/* Writes all of self->input, and counts the rows in `self`. The database must stay open until the task ends.
- */
+/* Writes all of self->input, and counts the rows in `self`. The database must stay open until the
+ * task ends. */
 MUST_USE Status sql_writer_pull(Flow *self, Database *database, const SqlTarget *target, Error *err);

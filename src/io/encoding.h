@@ -12,8 +12,8 @@ typedef struct {
     bool is_unicode, is_latin1;
     bool is_utf8;
     bool is_wide; /* a character takes two bytes or more, so a file starts with the signature by default */
-    /* 1 or 2 if the encoding keeps no state, and a unit of this size below 128 between characters is ASCII.
-     */
+    /* 1 or 2 if the encoding keeps no state, and a unit of this size below 128 between characters
+     * is ASCII. */
     uint8_t unit_bytes;
     bool is_big_endian;
     bool is_single_byte; /* may be false if not known */

@@ -1,7 +1,7 @@
 /* Runs commands as children of this process, under /bin/sh -c.
  *
- * Call shell_open, then shell_start and shell_wait for each command, then shell_close. All from one thread.
- */
+ * Call shell_open, then shell_start and shell_wait for each command, then shell_close. All from
+ * one thread. */
 #pragma once
 
 #include "base/arena.h"

@@ -1,6 +1,6 @@
 /* Scratch space on disk for what does not fit in memory. The file has no name, so it vanishes with the
- * process however that ends. It is created by the first write. Writes and reads are safe from many threads.
- */
+ * process however that ends. It is created by the first write. Writes and reads are safe from
+ * many threads. */
 #pragma once
 
 #include "base/error.h"

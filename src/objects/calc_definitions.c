@@ -147,8 +147,8 @@ static Status resolve(CalcNames *self, Str name, Expr **expr, Error *err) {
     return OK;
 }
 
-/* What on_error tries on each row: all that is sure to be evaluated, and does not depend on the rows before.
- */
+/* What on_error tries on each row: all that is sure to be evaluated, and does not depend on the
+ * rows before. */
 typedef struct {
     const Program *program;
     Exprs parts;

@@ -1,5 +1,5 @@
-/* Dictionaries as scripts give them: DICT objects, and files in the object language or the original format.
- */
+/* Dictionaries as scripts give them: DICT objects, and files in the object language or the
+ * original format. */
 #pragma once
 
 #include "format/dictionary.h"

@@ -18,8 +18,8 @@ MUST_USE Status file_names_read(const Binding *binding, FileNames *names, Error 
 /* Adds to the set whatever files a name or pattern leads to, which may be none. */
 typedef Status AddFiles(void *context, const char *spelling, bool is_pattern, Error *err);
 
-/* Has each name added, and holds the outcome to require_files. *is_missing says that this is why it failed.
- */
+/* Has each name added, and holds the outcome to require_files. *is_missing says that this is why
+ * it failed. */
 MUST_USE Status file_names_expand(const Binding *binding, const FileNames *names, const FileSet *files,
                                   AddFiles *add, void *context, bool *is_missing, Error *err);
 

@@ -68,8 +68,8 @@ MUST_USE Status object_bind(ObjectKind kind, const ObjectType *type, Binding bin
 /* For ObjectType.handles_unicode. */
 bool object_always_unicode(const Settings *settings);
 
-/* These find the columns that an attribute names, mark them as needed, and point any error at the attribute.
- */
+/* These find the columns that an attribute names, mark them as needed, and point any error at
+ * the attribute. */
 MUST_USE Status binding_use_column(const Binding *binding, const char *attribute, Flow *flow, size_t *column,
                                    Error *err);
 MUST_USE Status binding_use_columns(const Binding *binding, const char *attribute, Flow *flow,

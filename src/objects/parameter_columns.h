@@ -11,6 +11,6 @@ typedef struct {
 /* Those that the attribute `parameters` lists or, without it, every column that is named like a parameter. */
 MUST_USE Status parameter_columns_bind(const Binding *binding, ParameterColumns *bound, Error *err);
 /* Under `check`: what uses one of the parameters cannot be judged if it has no value to stand in for the
- * rows'.
- */
+
+ * * rows'. */
 void parameter_columns_mark_unknown(const ParameterColumns *bound, bool is_unknown);

@@ -1,5 +1,5 @@
-/* An output whose file goes to a server: uploaded when the task has succeeded, and renamed when it commits.
- */
+/* An output whose file goes to a server: uploaded when the task has succeeded, and renamed when
+ * it commits. */
 #pragma once
 
 #include "objects/remote_login.h"

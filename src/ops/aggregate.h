@@ -32,8 +32,8 @@ typedef struct {
     size_t (*held_texts)(void *state, Str **texts);
     /* Whether the group's rows disagree, and two values that show it. May be NULL. */
     bool (*disagrees)(const void *state, Str *values);
-    /* Reads the column in a way of its own, before any state changes. A failure sets err->row. May be NULL.
-     */
+    /* Reads the column in a way of its own, before any state changes. A failure sets err->row. May
+     * be NULL. */
     Status (*read)(const Aggregate *self, const Flow *input, const Batch *batch, Amounts *amounts,
                    Error *err);
 } AggregateClass;

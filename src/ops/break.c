@@ -1,7 +1,7 @@
 /* Each batch compares its rows with their neighbours on its own, in parallel. Only its ends need the turn:
  * its first row is compared with the last of the batch before. Whether a row ends a run is known only from
- * the next, so when that is asked for, a batch's last row is held back and goes out ahead of the next batch.
- */
+ * the next, so when that is asked for, a batch's last row is held back and goes out ahead of the
+ * next batch. */
 #include "ops/break.h"
 
 #include "flow/pipeline.h"

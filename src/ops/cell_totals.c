@@ -58,8 +58,8 @@ Column cell_totals_column(const CellRow *const *rows, size_t count, size_t index
             texts[i] = print_total(rows[i], slot, arena);
             continue;
         }
-        /* Whether a cell was given is too random to branch on, so an empty one is printed as 0 and then cut.
-         */
+        /* Whether a cell was given is too random to branch on, so an empty one is printed as 0 and
+         * then cut. */
         texts[i] = number_print(cell_total_number(slot | !slot), arena);
         texts[i].len &= -(size_t)(slot != 0);
     }

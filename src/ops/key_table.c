@@ -8,8 +8,8 @@
 #define POINTER_BITS 48
 #define SLOTS_AT_A_GLANCE 3 /* as many more follow the last, and stay empty */
 #define LEAST_SLOT_BITS 6
-/* Tables up to this size stay in the cache, and are kept sparse, since a collision costs a wrong prediction.
- */
+/* Tables up to this size stay in the cache, and are kept sparse, since a collision costs a
+ * wrong prediction. */
 #define CACHED_SLOT_BITS 14
 /* Few enough that what one step fetches is still in the cache and the TLB for the next. */
 #define KEYS_AT_ONCE 128
@@ -129,8 +129,8 @@ static ALWAYS_INLINE bool holds_key(const KeyTable *table, const char *payload, 
 }
 
 /* Each step is a loop of its own with no branch on the data: a wrong prediction would throw away the cache
- * misses that are under way. In a table that is cached and sparse, a key is nearly always in its home slot.
- */
+ * misses that are under way. In a table that is cached and sparse, a key is nearly always in its
+ * home slot. */
 static ALWAYS_INLINE size_t search_in_steps(const KeyTable table, Search search, bool is_short,
                                             bool is_cached) {
     for (size_t i = 0; i < search.count; i++) {

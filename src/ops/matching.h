@@ -14,8 +14,8 @@ typedef struct {
  * Marks the keys as needed. */
 void matching_bind(const Matching *matching, Flow *flow);
 
-/* The needed columns that a flow takes from one input: where they are there, and where they are in the flow.
- */
+/* The needed columns that a flow takes from one input: where they are there, and where they are in
+ * the flow. */
 typedef struct {
     Indexes sources, places;
 } Passed;

@@ -101,8 +101,8 @@ void packer_add_all(const Packer *packer, size_t row_count, Buffer *out) {
     }
 }
 
-/* The sum of the rows' sizes. Reading them here, with the next ones on their way, brings them into the cache.
- */
+/* The sum of the rows' sizes. Reading them here, with the next ones on their way, brings them into
+ * the cache. */
 static size_t fetch_rows(const char *const *rows, size_t count) {
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++) {

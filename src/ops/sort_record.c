@@ -47,8 +47,8 @@ static void insertion_sort(Item *items, size_t count) {
     }
 }
 
-/* Moves the range on to where its words differ, and returns the bits in which they do; 0 if it is in order.
- */
+/* Moves the range on to where its words differ, and returns the bits in which they do; 0 if it is
+ * in order. */
 static uint64_t find_difference(Item *items, Range *range) {
     for (;;) {
         uint64_t differing = 0;

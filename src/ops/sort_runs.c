@@ -3,8 +3,8 @@
 #include "flow/pipeline.h"
 
 /* A range reads about one block too many from each run, so it spans several blocks for each. These two bound
- * a range at a quarter of a worker's share of memory; more runs than that are first merged into longer ones.
- */
+ * a range at a quarter of a worker's share of memory; more runs than that are first merged into
+ * longer ones. */
 #define MOST_RUNS_AT_ONCE ((size_t)128)
 #define BLOCKS_PER_WORKER_SHARE 2048
 #define WRITE_BYTES (256 * KIB)

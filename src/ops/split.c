@@ -63,8 +63,8 @@ static Status number_value(Split *split, Str value, char *number, Arena *scratch
     return OK;
 }
 
-/* In turn, so that files are numbered in order of first use. A failure leaves *count at the rows before it.
- */
+/* In turn, so that files are numbered in order of first use. A failure leaves *count at the rows
+ * before it. */
 static Status number_rows(Split *split, const Batch *batch, const Str *values, uint32_t *numbers,
                           size_t *count, Error *err) {
     Arena *arena = batch_arena(batch);

@@ -20,8 +20,8 @@ static const ScriptObject *task_of(const Script *script, const ScriptObject *obj
     return NULL;
 }
 
-/* The rest of the task has a say in its encoding, but will not read any rows, and its problems are not ours.
- */
+/* The rest of the task has a say in its encoding, but will not read any rows, and its problems are
+ * not ours. */
 static void include_rest_of_task(Plan *plan) {
     Names outputs = settings_strings(plan->settings, "output");
     const ScriptObject *output =

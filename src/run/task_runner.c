@@ -144,7 +144,6 @@ static void log_outcome(const Task *task, Status status, const char *reason_to_s
 }
 
 Status task_runner_execute(Run *run, const ScriptObject *task) {
-
     const uint64_t rejects_before = run->rejects.count;
     const char *reason_to_skip = run->resumes_at ? "comes before -from" : NULL;
     Plan plan;

@@ -72,8 +72,8 @@ MUST_USE Status parameter_value_of_text(const Parameter *parameter, Str text, Or
 ParameterValue parameter_value_of_elements(Texts elements, Origin origin);
 /* Takes the value over, and frees the one that the parameter had. */
 void parameter_replace(Parameter *parameter, ParameterValue *value);
-/* Hands over the value and leaves a blank one. The taker gives it to parameter_replace, or frees its arena.
- */
+/* Hands over the value and leaves a blank one. The taker gives it to parameter_replace, or frees
+ * its arena. */
 ParameterValue parameter_value_take(ParameterValue *value);
 /* parameter_value_of_text, then parameter_replace. */
 MUST_USE Status parameter_set(Parameter *parameter, Str text, Origin origin, Error *err);

@@ -106,8 +106,8 @@ static Status resolve_objects(Resolver *resolver, const Attribute *attribute, co
     if (!(attribute->members[0].flags & IS_UNNAMED))
         return script_fail(resolver->script, node->span.start, err, "%s takes blocks such as { %s = ... }",
                            attribute->name, attribute->members[0].name);
-    /* Each plain string stands for a block that holds only it. It is expanded already, so it is decoded too.
-     */
+    /* Each plain string stands for a block that holds only it. It is expanded already, so it is
+     * decoded too. */
     Setting plain, strings = {0};
     TRY(expand_value(resolver, node, attribute->members[0].flags, &plain, err));
     splice(&plain, &strings, resolver->arena);

@@ -57,8 +57,8 @@ MUST_USE Status script_parse_companion(Script *script, const char *path, Str byt
                                        Error *err);
 void script_free(Script *script);
 
-/* `types` is a list such as "INPT|PROC". Finds the exact name, else the only one that differs just by case.
- */
+/* `types` is a list such as "INPT|PROC". Finds the exact name, else the only one that differs just
+ * by case. */
 const ScriptObject *script_find(const Script *script, const char *types, const char *name);
 COLD void script_explain_missing(const Script *script, const char *types, const char *name, Error *err);
 /* The first item of a block with one of these names, such as "task|tasks"; NULL if there is none. */

@@ -2,8 +2,8 @@
  *
  * A numeral is an optional '-', digits without a leading zero, and at most one decimal mark with a single
  * meaning. It is read into a whole number of units and a style, from which the very same text can be written
- * again. So a writer can keep a column as numbers, and still store it as text should a later row demand it.
- */
+ * again. So a writer can keep a column as numbers, and still store it as text should a later row
+ * demand it. */
 #pragma once
 
 #include "store/column_type.h"

@@ -1,5 +1,5 @@
-/* What the engine makes of a script without running it: its problems, and what an ftp object's server holds.
- */
+/* What the engine makes of a script without running it: its problems, and what an ftp object's
+ * server holds. */
 #include "objects/remote_place.h"
 #include "run/plan.h"
 #include "studio/document.h"

@@ -3,8 +3,8 @@
  * The child is a fork of the server, which has one thread. It sends events, one JSON object to a line. What
  * it or its commands print becomes "output" events, and its death by a signal an "error" event.
  *
- * Call job_start, then job_read whenever one of `pipes` is readable, until has_ended; job_free in any case.
- */
+ * Call job_start, then job_read whenever one of `pipes` is readable, until has_ended; job_free in
+ * any case. */
 #pragma once
 
 #include "base/buffer.h"

@@ -8,6 +8,6 @@ typedef struct {
     const char *start, *end;
 } PageFile;
 
-/* The name "" is the page itself. NULL if there is no such file, or the program was built without the page.
- */
+/* The name "" is the page itself. NULL if there is no such file, or the program was built without
+ * the page. */
 const PageFile *page_find(const char *name);

@@ -2,8 +2,8 @@
  * (job.h, request.h).
  *
  * A script can run commands, so whoever reaches the server can too. Hence it listens on loopback only, every
- * address starts with a random token, and a request whose Host or Origin is not the server's own is refused.
- */
+ * address starts with a random token, and a request whose Host or Origin is not the server's own
+ * is refused. */
 #pragma once
 
 #include "studio/request.h"

@@ -90,8 +90,8 @@ static bool read_zone(Str text, int32_t *seconds) {
 
 /* Exactly HH:MM:SS, which is most times. */
 static ALWAYS_INLINE bool read_standard_time(const char *at, int32_t *seconds) {
-    /* Adding to each byte what it may not reach sets its top bit: 10 for a digit, 6 for tens, 1 for a colon.
-     */
+    /* Adding to each byte what it may not reach sets its top bit: 10 for a digit, 6 for tens, 1 for
+     * a colon. */
     uint64_t digits = load64(at) ^ 0x30303A30303A3030U;
     if (((digits + 0x767A7F767A7F7676U) | digits) & 0x8080808080808080U) return false;
     uint64_t pairs = digits * 10 + (digits >> 8);

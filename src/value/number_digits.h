@@ -1,5 +1,5 @@
-/* For outputs that must refuse a number rather than round it, even one too long for the reader to keep whole.
- */
+/* For outputs that must refuse a number rather than round it, even one too long for the reader to
+ * keep whole. */
 #pragma once
 
 #include "base/str.h"

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-/* Writes the digits of a positive value, after leading zeros, so that they end at `end`. Returns the first.
- */
+/* Writes the digits of a positive value, after leading zeros, so that they end at `end`. Returns
+ * the first. */
 static char *digits_ending_at(char *end, Uint128 value) {
     const uint64_t group = 100000000, zeros = 0x3030303030303030U;
     for (; value > UINT64_MAX; value /= group)

@@ -207,8 +207,8 @@ Reading number_read_wide(Str text, Notation *notation, Wide *value) {
     return note_mark(notation, &digits, uses_comma);
 }
 
-/* A sign and 9 to 18 digits around one point: long identifiers and totals, too common for the general reader.
- */
+/* A sign and 9 to 18 digits around one point: long identifiers and totals, too common for the
+ * general reader. */
 static bool read_medium(Str text, Number *value) {
     bool negative = take_prefix(&text, STR("-"));
     if (text.len < 2 || text.len > NUMBER_DIGITS) return false;

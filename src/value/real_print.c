@@ -1,7 +1,7 @@
 /* Every decimal between the midpoints to a real's two neighbours reads back as that real. For ordinary sizes
  * the three can be scaled exactly, in 128 bits, to whole numbers of 17 or 18 digits; digits then go for as
- * long as a whole number remains between the midpoints. Other sizes are left to printf, at 50 times the cost.
- */
+ * long as a whole number remains between the midpoints. Other sizes are left to printf, at 50 times
+ * the cost. */
 #include "value/real_print.h"
 
 #include "value/number_print.h"

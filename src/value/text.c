@@ -54,8 +54,8 @@ static ALWAYS_INLINE Bytes16 mark_misplaced(const char *at) {
     return (continues ^ must_continue) | is_overlong | is_no_character;
 }
 
-/* Passes whole blocks that are valid, and stops at the start of a character. Three valid bytes come before.
- */
+/* Passes whole blocks that are valid, and stops at the start of a character. Three valid bytes
+ * come before. */
 static Str skip_valid_blocks(Str text) {
     const char *at = text.ptr;
     for (; str_end(text) - at >= 64; at += 64)

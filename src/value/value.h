@@ -9,8 +9,8 @@ typedef enum {
     VALUE_TEXT,    /* a cell, a string literal or a text function's result; may be read as a number */
     VALUE_STRING,  /* text that is never compared as a number */
     VALUE_NUMBER,  /* a numeric literal or a computed number; blank after a division by zero */
-    VALUE_PRINTED, /* text that is still held as the number that prints it, which spares printing and reading
-                    */
+    VALUE_PRINTED, /* text that is still held as the number that prints it, which spares printing
+                    * and reading */
 } ValueKind;
 
 typedef struct {

@@ -28,8 +28,8 @@ static ALWAYS_INLINE bool is_plain_number(const Call *call, size_t index, const 
            (accepts_point | (number->scale == 0));
 }
 
-/* Whether text is no number under any rule, if that is quick to tell: a word, or a date with the year first.
- */
+/* Whether text is no number under any rule, if that is quick to tell: a word, or a date with the
+ * year first. */
 static ALWAYS_INLINE bool is_plainly_text(const Value *value) {
     const char *at = value->text.ptr;
     return value->kind == VALUE_STRING || !value->text.len || is_letter(at[0]) ||

@@ -4,8 +4,8 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Keeps what the libraries allocate from one page to the next. A zeroed one is ready. One thread at a time.
- */
+/* Keeps what the libraries allocate from one page to the next. A zeroed one is ready. One thread at
+ * a time. */
 typedef struct {
     struct ZSTD_CCtx_s *compressor;
     struct ZSTD_DCtx_s *decompressor;

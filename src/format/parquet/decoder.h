@@ -1,5 +1,5 @@
-/* Turns the bytes of one page into values. Nothing that a page holds can make it read or write out of bounds.
- */
+/* Turns the bytes of one page into values. Nothing that a page holds can make it read or write out
+ * of bounds. */
 #pragma once
 
 #include "format/parquet/codec.h"

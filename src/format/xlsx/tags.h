@@ -45,7 +45,7 @@ static inline bool tag_is(const Tag *tag, Str name) {
     return tag->name.len == name.len && memcmp(tag->name.ptr, name.ptr, name.len) == 0;
 }
 
-/* Copies about wanted_bytes of the part to the arena, and never ends inside an `element`. Blank at the end.
- */
+/* Copies about wanted_bytes of the part to the arena, and never ends inside an `element`. Blank at
+ * the end. */
 MUST_USE Status tags_take_piece(ByteSource *part, Str element, size_t wanted_bytes, Arena *arena, Str *piece,
                                 Error *err);

@@ -204,8 +204,8 @@ static Status open_written(const SheetWriter *writer, ByteSource **file, Error *
     return file_source_adopt(open(writer->path, O_RDONLY | O_CLOEXEC), writer->scratch.name, file, err);
 }
 
-/* The library does not check its writes to scratch files, so a full disk would cut the sheet short unnoticed.
- */
+/* The library does not check its writes to scratch files, so a full disk would cut the sheet
+ * short unnoticed. */
 static Status check_whole(const SheetWriter *writer, uint64_t rows_bytes, Error *err) {
     ByteSource *file, *part = NULL;
     Package package;

@@ -71,8 +71,8 @@ MUST_USE Status connection_wait(Connection *connection, const bool *has_enough, 
 int64_t connection_stated_size(const Connection *connection);
 /* Fails with the reason why the last attempt did. */
 MUST_USE Status connection_explain(const Connection *connection, Error *err);
-/* After a failure: whether another attempt is allowed and might succeed. If so, logs the failure and pauses.
- */
+/* After a failure: whether another attempt is allowed and might succeed. If so, logs the failure
+ * and pauses. */
 bool connection_should_retry(Connection *connection, const Error *failure);
 /* The whole request, with its retries. */
 MUST_USE Status connection_run(Connection *connection, Error *err);

@@ -79,8 +79,8 @@ static void read_entries(const Listing *listing, Arena *arena, RemoteEntries *en
         Str name = str_take_line(&rest);
         RemoteEntry entry = {0};
         if (listing->form == WITH_FACTS && !read_facts(str_take_until(&name, ' '), &entry)) continue;
-        /* Some servers put the directory before each name, and some mark a directory with a slash after it.
-         */
+        /* Some servers put the directory before each name, and some mark a directory with a slash
+         * after it. */
         if (str_ends_with(name, STR("/"))) name.len--;
         const char *slash = memrchr(name.ptr, '/', name.len);
         if (slash) name = str_between(slash + 1, str_end(name));

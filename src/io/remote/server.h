@@ -1,5 +1,5 @@
-/* Which server to talk to and how, and the URLs that say so. All text here is bytes as the server has them.
- */
+/* Which server to talk to and how, and the URLs that say so. All text here is bytes as the server
+ * has them. */
 #pragma once
 
 #include "io/path.h"

@@ -47,8 +47,8 @@ static Status name_file(const void *context, Str value, Arena *arena, SplitFile 
     if (!own_name[0] || str_in_keywords(str_of(own_name), ".|.."))
         return fail(err, "the value \"%.*s\" gives \"%s\", which names a directory, not a file",
                     STR_SHOWN(value), file->name);
-    /* A link that stands for the file itself was put there for it; one to a directory is open to any value.
-     */
+    /* A link that stands for the file itself was put there for it; one to a directory is open to
+     * any value. */
     const char *path = path_join(home, relative, arena),
                *directory = strchr(relative, '/') ? real_path(path_directory(path, arena), arena) : home;
     if (relative[0] == '/' || strncmp(relative, "../", 3) == 0 || !directory ||

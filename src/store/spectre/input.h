@@ -29,8 +29,7 @@ MUST_USE Status text_rows_open(Query *query, const Tag *tag, const Members *hint
 MUST_USE Status operation_apply(Relation *relation, const Tag *tag, Error *err);
 /* Applies those among the tag's children, in order. */
 MUST_USE Status operations_apply(Relation *relation, const Tag *parent, Error *err);
-/* Applies an add or replace tag whose expression is parsed already. */
-MUST_USE Status operation_compute(Relation *relation, const Tag *tag, const Syntax *syntax, Error *err);
+
 MUST_USE Status lookup_apply(Relation *relation, const Tag *tag, Error *err);
 
 /* Sets the properties that a column or add tag states, all but its type. */

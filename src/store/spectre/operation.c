@@ -20,7 +20,7 @@ static Status convert_as_stated(const Tag *tag, const Syntax **syntax, Error *er
     return syntax_call(*syntax, column_type_name(&stated, tag_arena(tag)), args, syntax, err);
 }
 
-Status operation_compute(Relation *relation, const Tag *tag, const Syntax *syntax, Error *err) {
+static Status operation_compute(Relation *relation, const Tag *tag, const Syntax *syntax, Error *err) {
     Arena *arena = tag_arena(tag);
     const char *name = tag_text(tag, 0), *stated = tag_setting(tag, "type");
     const Member *replaced = NULL;

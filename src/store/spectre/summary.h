@@ -4,8 +4,8 @@
  * computed before the squash, and the arithmetic around it a column computed after. filter() blanks out
  * the arguments of the records that it leaves out, so all of that is one pass. What needs another grouping
  * (parent, top, argmax, a summary within a condition) is a summary of its own, over a second reading of the
- * records, whose result is looked up. With several levels each is squashed alone, and the results are joined.
- */
+ * records, whose result is looked up. With several levels each is squashed alone, and the results
+ * are joined. */
 #pragma once
 
 #include "store/spectre/relation.h"

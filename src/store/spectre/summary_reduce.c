@@ -1,5 +1,5 @@
-/* Takes a summary expression apart. The working set is a group's records, less those that `mask` leaves out.
- */
+/* Takes a summary expression apart. The working set is a group's records, less those that `mask`
+ * leaves out. */
 #include "store/spectre/aggregates.h"
 #include "store/spectre/summary_parts.h"
 #include "store/spectre/term.h"

@@ -58,8 +58,6 @@ MUST_USE Status tags_load(Task *task, const char *path, const char *name, const 
                           Error *err);
 /* A tag with no source, for what a script's attribute or a command line asks. `value` may be NULL. */
 Tag *tag_new(Task *task, const char *name, const char *value);
-/* NULL if there is no parameter of that name. */
-const char *tag_parameter(const TagParameter *parameters, const char *name);
 MUST_USE Status tag_require_parameter(const TagParameter *parameters, const char *name, const char **value,
                                       Error *err);
 

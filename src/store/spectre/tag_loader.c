@@ -14,7 +14,7 @@ typedef struct {
     const TagParameter *declared; /* in any block */
 } Expansion;
 
-const char *tag_parameter(const TagParameter *parameters, const char *name) {
+static const char *tag_parameter(const TagParameter *parameters, const char *name) {
     while (parameters && !names_equal(parameters->name, name)) parameters = parameters->outer;
     return parameters ? parameters->value : NULL;
 }

@@ -96,8 +96,8 @@ const char *word_constant(const WordCall *call, size_t index);
  * `reads_literals`, a constant string beside a date or a period is read as one. */
 MUST_USE Status word_unify(WordCall *call, Term *const *terms, size_t count, bool reads_literals,
                            ColumnType *type);
-/* Reads a constant string as `type`, which is a date, a datetime or a period, in its format or the default.
- */
+/* Reads a constant string as `type`, which is a date, a datetime or a period, in its format or
+ * the default. */
 MUST_USE Status word_read_literal(WordCall *call, ColumnType type, Term *term);
 /* Reads a string as such a type, in `format` or, if that is NULL, the default. */
 MUST_USE Status word_read_text(WordCall *call, const Term *text, ColumnType type, const char *format,

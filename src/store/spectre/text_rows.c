@@ -6,8 +6,8 @@
 #include "store/spectre/input.h"
 #include "value/text.h"
 
-/* Text that is read more than once is spooled, so that a pipe serves, and a bad row is set aside only once.
- */
+/* Text that is read more than once is spooled, so that a pipe serves, and a bad row is set aside
+ * only once. */
 typedef struct HeldText {
     const Tag *tag;
     Spool *spool;
