@@ -31,7 +31,7 @@ def row(job: Job, timings: dict[str, Timing]) -> str:
         return f"{timings[name].seconds:.3f} s, {timings[name].megabytes:.0f} MB" if name in timings else "-"
     ratio = lead(timings)
     others = "; ".join(f"{name} {shown(name)}" for name in job.others)
-    verdict = f"{ratio:.1f}{'' if ratio >= job.target else ' (short)'}" if ratio else "-"
+    verdict = f"{ratio:.{1 + (ratio < 1)}f}{'' if ratio >= job.target else ' (short)'}" if ratio else "-"
     return (f"| {job.name} | {job.what} | {shown('Penstock')} | {shown('DuckDB')} | {shown('Polars')} | {others} | "
             f"{verdict} | {job.target:g} |")
 

@@ -64,9 +64,9 @@ with ftplib.FTP() as ftp, open("out.csv", "wb") as out:
 """
 
 JOBS = [
-    Job("ftp", "copy a file from an FTP server", copy("sales.csv"), target=1 / 1.5, setting=ftp_server,
+    Job("ftp", "copy a file from an FTP server", copy("sales.csv"), target=0.67, setting=ftp_server,
         others={"curl": ["curl", "-sS", "--noproxy", "*", "-o", "out.csv", f"{SITE}/sales.csv"]}),
-    Job("ftp-many", "join 1,000 small files from an FTP server", copy("feed/*.csv"), target=1 / 1.5, setting=ftp_server,
+    Job("ftp-many", "join 1,000 small files from an FTP server", copy("feed/*.csv"), target=0.67, setting=ftp_server,
         needs=["sales.csv", "feed"], makers={"feed": make_feed},
         others={"ftplib": ["/usr/bin/python3", "-c", JOIN_WITH_FTPLIB]}),
 ]
