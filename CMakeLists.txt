@@ -12,8 +12,10 @@ add_compile_options(${flags} -g1 -fno-math-errno -ffp-contract=off -fstack-prote
   -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
   -Wno-sign-conversion -Wno-format-nonliteral -Wno-missing-field-initializers $<$<BOOL:${PENSTOCK_WERROR}>:-Werror>)
 # At -O2, GCC vectorises only loops whose length it knows, yet moves any pair of words through a vector register,
-# which slows the loops over texts and numbers.
-add_compile_options("$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=cheap;-funswitch-loops;-fno-tree-slp-vectorize>")
+# which slows the loops over texts and numbers. The lint build does without, since clang-tidy refuses these flags.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT PENSTOCK_WERROR)
+  add_compile_options(-fvect-cost-model=cheap -funswitch-loops -fno-tree-slp-vectorize)
+endif()
 add_link_options(${flags} -Wl,--as-needed)
 
 find_package(Threads REQUIRED)

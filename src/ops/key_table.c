@@ -238,7 +238,6 @@ void key_tables_merge(KeyTable *const *tables, size_t table_count, size_t partit
     const KeyTable *layout = tables[0];
     for (size_t i = 0; i < all.count; i++) {
         fetch_entry(layout, all.items[MIN(i + FETCH_AHEAD, all.count - 1)], 2 * HASH_STEP_BYTES);
-
         char *payload = all.items[i];
         uint32_t hash = header_of(payload)->hash;
         if (home_of(hash, partition_bits) != partition) continue;
