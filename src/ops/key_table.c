@@ -185,7 +185,7 @@ static Search search_from(const Str *keys, size_t first, size_t count, char **pa
 
 size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added) {
     if (!table->slots) grow(table);
-    Notes notes;
+    Notes notes = {0};
     size_t added_count = 0;
     for (size_t first = 0; first < count; first += KEYS_AT_ONCE) {
         const Search search = search_from(keys, first, count, payloads, &notes);
@@ -202,7 +202,7 @@ size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payl
 
 void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads) {
     if (!table->slots) memset(payloads, 0, count * sizeof *payloads);
-    Notes notes;
+    Notes notes = {0};
     for (size_t first = 0; table->slots && first < count; first += KEYS_AT_ONCE) {
         const Search search = search_from(keys, first, count, payloads, &notes);
         for (size_t other = 0, other_count = find_most(table, search); other < other_count; other++) {

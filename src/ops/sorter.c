@@ -210,7 +210,7 @@ static RecordList records_of_stint(const Stint *stint) {
 static void classify(const Sorter *sorter, const char *const *records, size_t count, uint16_t *ranges) {
     const Uint128 *bounds = sorter->bound_prefixes, *found[SEARCHES_AT_ONCE];
     Uint128 keys[SEARCHES_AT_ONCE];
-    uint8_t tied[SEARCHES_AT_ONCE];
+    uint8_t tied[SEARCHES_AT_ONCE] = {0};
     size_t tied_count = 0;
     for (size_t i = 0; i < count; i++) keys[i] = prefix_of(records[i]), found[i] = bounds;
     for (size_t span = sorter->range_count; span > 1; span -= span / 2) {
