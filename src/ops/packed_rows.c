@@ -50,7 +50,7 @@ static ALWAYS_INLINE void widen_ends(uint32_t *to, const char *ends, size_t end_
                                      uint32_t shift) {
     for (size_t done = 0; done < count; done += ENDS_AT_ONCE, ends += ENDS_AT_ONCE * end_bytes) {
         Ends8 narrow;
-        Ends16 half;
+        Ends16 half = {0};
         Ends32 wide;
         if (end_bytes == 1)
             memcpy(&narrow, ends, sizeof narrow), half = __builtin_convertvector(narrow, Ends16);
