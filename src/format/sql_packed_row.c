@@ -2,7 +2,7 @@
 
 #include "base/find.h"
 
-#define CURSOR_STEP_ROWS 4096
+#define CURSOR "penstock_cursor"
 
 bool packed_row_describe(Database *database, const char *sql, Arena *arena, ResultColumns *columns) {
     Error ignored; /* running the statement as it is will give the better message */
@@ -12,13 +12,13 @@ bool packed_row_describe(Database *database, const char *sql, Arena *arena, Resu
            database_describe(database, arena, columns, &ignored) == OK && columns->count;
 }
 
-Status packed_row_stream(Database *database, Error *err) {
-    enum { PSQLODBC_USE_DECLARE_FETCH = 65539, PSQLODBC_FETCH_ROWS = 65541 };
+Status packed_row_prepare(Database *database, Error *err) {
     /* The planner takes it that only the start of a cursor will be read. */
-    TRY(database_execute(database, "SET cursor_tuple_fraction = 1", err));
-    odbc.SQLSetConnectAttr(database->connection, PSQLODBC_USE_DECLARE_FETCH, ODBC_INTEGER(1), 0);
-    odbc.SQLSetConnectAttr(database->connection, PSQLODBC_FETCH_ROWS, ODBC_INTEGER(CURSOR_STEP_ROWS), 0);
-    return OK;
+    return database_execute(database, "SET cursor_tuple_fraction = 1", err);
+}
+
+Status packed_row_ask(Database *database, size_t row_count, Arena *arena, Error *err) {
+    return database_query(database, arena_printf(arena, "FETCH FORWARD %zu FROM " CURSOR, row_count), err);
 }
 
 /* Spells a value as other databases' are spelt. */
@@ -34,7 +34,7 @@ static const char *conversion_of(const ResultColumn *column) {
 
 const char *packed_row_query(const char *sql, ResultColumns columns, Indexes wanted, Arena *arena) {
     Buffer text = {0};
-    buffer_add(&text, STR("SELECT ROW("));
+    buffer_add(&text, STR("DECLARE " CURSOR " NO SCROLL CURSOR FOR SELECT ROW("));
     for (size_t i = 0; i < wanted.count; i++) {
         if (i) buffer_add_char(&text, ',');
         buffer_printf(&text, conversion_of(&columns.items[wanted.items[i]]), wanted.items[i]);

@@ -9,8 +9,10 @@
 
 /* The query's columns, without running it. False if the database or the statement does not allow packing. */
 bool packed_row_describe(Database *database, const char *sql, Arena *arena, ResultColumns *columns);
-/* Has the driver read through a cursor. Left alone, it holds a whole result in memory. */
-MUST_USE Status packed_row_stream(Database *database, Error *err);
+/* In a transaction: prepare, run the query, which opens a cursor, then ask for rows until fewer come. Without
+ * a cursor the driver would hold the whole result in memory. */
+MUST_USE Status packed_row_prepare(Database *database, Error *err);
 const char *packed_row_query(const char *sql, ResultColumns columns, Indexes wanted, Arena *arena);
+MUST_USE Status packed_row_ask(Database *database, size_t row_count, Arena *arena, Error *err);
 /* Splits a record in place, into cells[0][row] to cells[count - 1][row]. False if it is not such a record. */
 bool packed_row_split(Str record, Str *const *cells, size_t count, size_t row);

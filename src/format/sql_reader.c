@@ -19,9 +19,12 @@ typedef struct {
 } Fetched;
 
 typedef struct {
-    Str **cells; /* by fetched column, then by row */
+    Database database; /* the reader's; for packed rows, with a statement of its own */
+    Str **cells;       /* by fetched column, then by row */
     size_t row_count;
     uint64_t rows_before;
+    SQLULEN fetched_count;
+    SQLUSMALLINT row_states[MOST_BLOCK_ROWS];
 } Block;
 
 typedef struct {
@@ -38,14 +41,12 @@ typedef struct {
     Block **blocks; /* by worker */
 
     /* For whoever claims. */
-    SQLULEN fetched_count;
-    SQLUSMALLINT row_states[MOST_BLOCK_ROWS];
     uint64_t row_count;
-    bool has_ended;
+    atomic_bool has_ended;
 } SqlReader;
 
-static Status get_value(SqlReader *reader, const Fetched *fetched, Arena *arena, Str *value, Error *err) {
-    return database_get(reader->database, fetched->column, fetched->c_type, LONGEST_VALUE_BYTES, arena, value,
+static Status get_value(Block *block, const Fetched *fetched, Arena *arena, Str *value, Error *err) {
+    return database_get(&block->database, fetched->column, fetched->c_type, LONGEST_VALUE_BYTES, arena, value,
                         err);
 }
 
@@ -58,25 +59,31 @@ static Status fetch_rows(SqlReader *reader, Block *block, Arena *arena, Error *e
         if (!found) break;
         for (size_t i = 0; i < reader->fetched.count; i++) {
             Str *value = &block->cells[i][block->row_count];
-            TRY(get_value(reader, &reader->fetched.items[i], arena, value, err));
+            TRY(get_value(block, &reader->fetched.items[i], arena, value, err));
             bytes += value->len;
         }
     }
     return OK;
 }
 
-static Status fetch_again(SqlReader *reader, const Fetched *fetched, size_t row, Arena *arena, Str *value,
-                          Error *err) {
-    SQLHANDLE statement = reader->database->statement;
+static Status fetch_again(const SqlReader *reader, Block *block, const Fetched *fetched, size_t row,
+                          Arena *arena, Str *value, Error *err) {
+    SQLHANDLE statement = block->database.statement;
     if (!reader->can_fetch_again)
         return fail(err, "a value in column \"%s\" is longer than the driver declared",
                     reader->columns.items[fetched->column].name);
     TRY(odbc_check(statement, odbc.SQLSetPos(statement, row + 1, SQL_POSITION, SQL_LOCK_NO_CHANGE), err));
-    return get_value(reader, fetched, arena, value, err);
+    return get_value(block, fetched, arena, value, err);
+}
+
+static Status set_attribute(SQLHANDLE statement, SQLINTEGER attribute, void *value, Error *err) {
+    return odbc_check(statement, odbc.SQLSetStmtAttr(statement, attribute, value, 0), err);
 }
 
 static Status fetch_block(SqlReader *reader, Block *block, Arena *arena, Error *err) {
-    SQLHANDLE statement = reader->database->statement;
+    SQLHANDLE statement = block->database.statement;
+    TRY(set_attribute(statement, SQL_ATTR_ROWS_FETCHED_PTR, &block->fetched_count, err));
+    TRY(set_attribute(statement, SQL_ATTR_ROW_STATUS_PTR, block->row_states, err));
     const size_t count = reader->fetched.count;
     char **values = ARENA_ARRAY(arena, char *, count);
     SQLLEN *lengths = ARENA_ARRAY(arena, SQLLEN, count * reader->block_rows);
@@ -89,17 +96,18 @@ static Status fetch_block(SqlReader *reader, Block *block, Arena *arena, Error *
                        err));
     }
     bool found;
-    TRY(database_fetch(reader->database, &found, err));
-    block->row_count = found ? reader->fetched_count : 0;
+    TRY(database_fetch(&block->database, &found, err));
+    block->row_count = found ? block->fetched_count : 0;
     for (size_t row = 0; row < block->row_count; row++)
-        if (reader->row_states[row] == SQL_ROW_ERROR) return odbc_check(statement, SQL_ERROR, err);
+        if (block->row_states[row] == SQL_ROW_ERROR) return odbc_check(statement, SQL_ERROR, err);
     for (size_t row = 0; row < block->row_count; row++)
         for (size_t i = 0; i < count; i++) {
             const Fetched *fetched = &reader->fetched.items[i];
             SQLLEN len = lengths[i * reader->block_rows + row];
             Str *value = &block->cells[i][row];
             *value = (Str){values[i] + row * fetched->width, len == SQL_NULL_DATA ? 0 : (size_t)len};
-            if (value->len >= fetched->width) TRY(fetch_again(reader, fetched, row, arena, value, err));
+            if (value->len >= fetched->width)
+                TRY(fetch_again(reader, block, fetched, row, arena, value, err));
         }
     return OK;
 }
@@ -110,16 +118,33 @@ static Str **new_cells(size_t column_count, size_t row_count, Arena *arena) {
     return cells;
 }
 
+/* The driver keeps the rows with the worker's own statement, and hands them over while the server is already
+ * busy with the next worker's. */
+static Status ask_for_packed_rows(SqlReader *reader, Block *block, Arena *arena, Error *err) {
+    if (block->database.statement == reader->database->statement) {
+        TRY(database_new_statement(reader->database, &block->database.statement, err));
+        TRY(set_attribute(block->database.statement, SQL_ATTR_ROW_ARRAY_SIZE,
+                          ODBC_INTEGER(reader->block_rows), err));
+    }
+    block->row_count = reader->block_rows; /* unless these are the last */
+    return packed_row_ask(&block->database, reader->block_rows, arena, err);
+}
+
+static Status explain_stop(const Block *block, Error *err) {
+    error_prepend(err, "reading stopped after %llu rows; ", (unsigned long long)block->rows_before);
+    return FAILED;
+}
+
 static Status claim_block(void *context, Worker *worker, bool *found, Error *err) {
     SqlReader *reader = context;
     Block *block = reader->blocks[worker->index];
-    *block =
-        (Block){new_cells(reader->fetched.count, reader->block_rows, &worker->arena), 0, reader->row_count};
-    if (!reader->has_ended &&
-        (reader->has_blocks ? fetch_block : fetch_rows)(reader, block, &worker->arena, err) != OK) {
-        error_prepend(err, "reading stopped after %llu rows; ", (unsigned long long)reader->row_count);
-        return FAILED;
-    }
+    block->cells = new_cells(reader->fetched.count, reader->block_rows, &worker->arena);
+    block->row_count = 0;
+    block->rows_before = reader->row_count;
+    if (!reader->has_ended && (reader->is_packed    ? ask_for_packed_rows
+                               : reader->has_blocks ? fetch_block
+                                                    : fetch_rows)(reader, block, &worker->arena, err) != OK)
+        return explain_stop(block, err);
     reader->row_count += block->row_count;
     *found = block->row_count > 0;
     return OK;
@@ -168,7 +193,11 @@ static Status tidy_column(const SqlReader *reader, const ResultColumn *column, S
 
 static Status emit_block(void *context, Worker *worker, Error *err) {
     SqlReader *reader = context;
-    const Block *block = reader->blocks[worker->index];
+    Block *block = reader->blocks[worker->index];
+    if (reader->is_packed) {
+        if (fetch_block(reader, block, &worker->arena, err) != OK) return explain_stop(block, err);
+        if (block->row_count < reader->block_rows) reader->has_ended = true;
+    }
     Batch batch = flow_new_batch(&reader->flow, worker, block->row_count, block->rows_before);
     Str **cells =
         reader->is_packed ? new_cells(reader->needed.count, batch.row_count, &worker->arena) : block->cells;
@@ -213,16 +242,9 @@ static Status choose_fetching(SqlReader *reader, Error *err) {
     for (size_t i = 0; i < reader->fetched.count; i++) row_bytes += reader->fetched.items[i].width;
     reader->block_rows = MIN(MIN(pipeline_morsel_rows(reader->flow.task, 0), MOST_BLOCK_ROWS),
                              MOST_BLOCK_BYTES / row_bytes + 1);
-    if (!reader->has_blocks) return OK;
-    SQLHANDLE statement = database->statement;
-    TRY(odbc_check(statement,
-                   odbc.SQLSetStmtAttr(statement, SQL_ATTR_ROWS_FETCHED_PTR, &reader->fetched_count, 0),
-                   err));
-    TRY(odbc_check(statement, odbc.SQLSetStmtAttr(statement, SQL_ATTR_ROW_STATUS_PTR, reader->row_states, 0),
-                   err));
-    return odbc_check(
-        statement,
-        odbc.SQLSetStmtAttr(statement, SQL_ATTR_ROW_ARRAY_SIZE, ODBC_INTEGER(reader->block_rows), 0), err);
+    return reader->has_blocks ? set_attribute(database->statement, SQL_ATTR_ROW_ARRAY_SIZE,
+                                              ODBC_INTEGER(reader->block_rows), err)
+                              : OK;
 }
 
 static Status start_query(Database *database, const char *sql, Error *err) {
@@ -245,11 +267,19 @@ static Status refuse_unpacked_dates(const SqlReader *reader, Error *err) {
     return OK;
 }
 
+/* A cursor needs one. And what a statement changes is undone if its result is refused. */
+static Status begin_transaction(SqlReader *reader, Error *err) {
+    Database *database = reader->database;
+    reader->commits = database->product == PRODUCT_POSTGRESQL && !database->is_in_transaction;
+    return reader->commits ? database_begin(database, err) : OK;
+}
+
 static Status run_reader(Flow *self, Error *err) {
     SqlReader *reader = (SqlReader *)self;
     reader->needed = flow_needed_columns(self);
     if (reader->is_packed) {
-        TRY(packed_row_stream(reader->database, err));
+        TRY(begin_transaction(reader, err));
+        TRY(packed_row_prepare(reader->database, err));
         TRY(start_query(reader->database,
                         packed_row_query(reader->sql, reader->columns, reader->needed, &self->task->arena),
                         err));
@@ -258,6 +288,8 @@ static Status run_reader(Flow *self, Error *err) {
         TRY(refuse_unpacked_dates(reader, err));
     TRY(choose_fetching(reader, err));
     reader->blocks = (Block **)task_per_worker(self->task, sizeof(Block));
+    for (size_t i = 0; i < self->task->session->thread_count; i++)
+        reader->blocks[i]->database = *reader->database;
     Status status = pipeline_run(self, (Morsels){claim_block, emit_block, reader}, err);
     if (status == OK) status = database_finish(reader->database, err);
     if (status != FAILED && reader->commits && database_commit(reader->database, err) != OK) status = FAILED;
@@ -277,9 +309,7 @@ Status sql_reader_new(Task *task, const char *name, Database *database, const ch
     reader->encoding = encoding.name ? encoding : encoding_utf8();
     reader->is_packed = packed_row_describe(database, sql, &task->arena, &reader->columns);
     if (!reader->is_packed) {
-        /* What the statement changes is undone if its result is refused. */
-        reader->commits = database->product == PRODUCT_POSTGRESQL && !database->is_in_transaction;
-        if (reader->commits) TRY(database_begin(database, err));
+        TRY(begin_transaction(reader, err));
         TRY(start_query(database, sql, err));
         TRY(database_describe(database, &task->arena, &reader->columns, err));
     }

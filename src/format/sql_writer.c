@@ -213,9 +213,7 @@ static Status write_batch(Flow *self, Batch *batch, Error *err) {
 static Status prepare_statements(SqlWriter *writer, Error *err) {
     writer->handles = ARENA_ZEROED(&writer->flow.task->arena, SQLHANDLE, writer->plan.statements.count);
     for (size_t i = 0; i < writer->plan.statements.count; i++) {
-        if (!SQL_SUCCEEDED(
-                odbc.SQLAllocHandle(SQL_HANDLE_STMT, writer->database->connection, &writer->handles[i])))
-            return fail(err, "the driver allows no further statement");
+        TRY(database_new_statement(writer->database, &writer->handles[i], err));
         SQLHANDLE handle = writer->handles[i];
         TRY(odbc_check(handle, odbc.SQLSetStmtAttr(handle, SQL_ATTR_PARAM_STATUS_PTR, writer->row_states, 0),
                        err));

@@ -57,6 +57,11 @@ static Status connect_to(Database *database, DatabaseAddress address, Error *err
     return OK;
 }
 
+Status database_new_statement(const Database *database, SQLHANDLE *statement, Error *err) {
+    return check_connection(database, odbc.SQLAllocHandle(SQL_HANDLE_STMT, database->connection, statement),
+                            err);
+}
+
 Status database_open(Database *database, DatabaseAddress address, Error *err) {
     *database = (Database){0};
     TRY(odbc_load(err));
@@ -78,8 +83,7 @@ Status database_open(Database *database, DatabaseAddress address, Error *err) {
                             ? PRODUCT_POSTGRESQL
                         : strcmp(name, "SQLite") == 0 ? PRODUCT_SQLITE
                                                       : PRODUCT_OTHER;
-    TRY(check_connection(
-        database, odbc.SQLAllocHandle(SQL_HANDLE_STMT, database->connection, &database->statement), err));
+    TRY(database_new_statement(database, &database->statement, err));
     /* Its ANSI driver would follow the locale. */
     if (database->product == PRODUCT_POSTGRESQL && !address.keeps_encoding)
         return database_execute(database, "SET client_encoding TO 'UTF8'", err);

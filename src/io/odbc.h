@@ -42,6 +42,8 @@ typedef struct {
 /* Whether or not this succeeds, the database must be closed. */
 MUST_USE Status database_open(Database *database, DatabaseAddress address, Error *err);
 void database_close(Database *database);
+/* A further one, which is freed with the connection. */
+MUST_USE Status database_new_statement(const Database *database, SQLHANDLE *statement, Error *err);
 /* Both do nothing if the driver has no transactions. */
 MUST_USE Status database_begin(Database *database, Error *err);
 MUST_USE Status database_commit(Database *database, Error *err);
