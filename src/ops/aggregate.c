@@ -26,6 +26,7 @@ Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *in
 static void update_count(const Aggregate *self, const GroupedRows *rows) {
     const size_t offset = self->offset, count = rows->batch->row_count;
     char *const *groups = rows->groups;
+#pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) ++*(int64_t *)(void *)(groups[row] + offset);
 }
 
@@ -81,17 +82,15 @@ static __attribute__((noinline)) void add_slowly(Total *total, const Amounts *am
         total_add_wide(total, amounts_wide(amounts, row), arena);
 }
 
-/* With `are_alike` it is quicker if nearly all numbers have one scale, and slower if not. */
+/* With `are_alike` it is quicker if nearly all numbers have their totals' scales, and slower if not. */
 static ALWAYS_INLINE void add_rows(const GroupedRows *rows, size_t offset, bool are_alike) {
     const Number *numbers = rows->amounts->numbers;
     char *const *groups = rows->groups;
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (size_t row = 0, count = rows->batch->row_count; row < count; row++) {
         Total *total = (void *)(groups[row] + offset);
         const Number number = number_at(numbers, row);
-        const bool is_added = are_alike && LIKELY(number.scale == total->scale)
-                                  ? total_add_units(total, number, 1)
-                                  : total_add_quickly(total, number);
+        const bool is_added = are_alike ? total_add_alike(total, number) : total_add_quickly(total, number);
         if (UNLIKELY(!is_added)) add_slowly(total, rows->amounts, row, rows->arena);
     }
 }
@@ -99,8 +98,8 @@ static ALWAYS_INLINE void add_rows(const GroupedRows *rows, size_t offset, bool 
 static void update_sum(const Aggregate *self, const GroupedRows *rows) {
     const Number *numbers = rows->amounts->numbers;
     bool are_alike = true;
-    for (size_t row = 1; row < MIN(rows->batch->row_count, SAMPLED_ROWS); row++)
-        are_alike &= numbers[row].scale == numbers[0].scale;
+    for (size_t row = 0; row < MIN(rows->batch->row_count, SAMPLED_ROWS); row++)
+        are_alike &= total_is_alike(aggregate_state(self, rows->groups[row]), numbers[row]);
     if (are_alike)
         add_rows(rows, self->offset, true);
     else
@@ -127,8 +126,8 @@ static Column finish_sum(const Aggregate *self, char *const *groups, size_t coun
 
 static size_t held_by_total(void *state, Str **texts) {
     Total *total = state;
-    texts[0] = &total->limbs;
-    return total->long_sign != 0;
+    texts[0] = &total->outgrown;
+    return total_has_outgrown(total);
 }
 
 const AggregateClass aggregate_sum = {sizeof(Total),      .reads_numbers = true, .update = update_sum,

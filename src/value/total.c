@@ -3,19 +3,53 @@
 #include <gmp.h>
 #include <math.h>
 
+/* How an outgrown total's bytes start. They may be unaligned. */
+typedef struct {
+    Int128 units;
+    int32_t scale;
+    int32_t long_sign; /* if not 0, the size follows in place of `units`, least significant byte first */
+} Head;
+
 /* A decimal of any length: units / 10^scale. */
 typedef struct {
     mpz_t units;
     int scale;
 } Long;
 
-static void long_init(Long *value, const Total *total) {
+static ALWAYS_INLINE Head head_of(const Total *total) {
+    Head head = {total->units, (int32_t)-total->exponent};
+    if (total_has_outgrown(total)) memcpy(&head, total->outgrown.ptr, sizeof head);
+    return head;
+}
+
+/* Returns the bytes that follow the head, of which there are at least `more_bytes`. */
+static ALWAYS_INLINE Str outgrow(Total *total, Head head, size_t more_bytes, Arena *arena) {
+    if (!total_has_outgrown(total) || total->outgrown.len < sizeof head + more_bytes) {
+        const size_t len = sizeof head + 2 * more_bytes;
+        total->outgrown = (Str){arena_alloc(arena, len), len};
+    }
+    memcpy((char *)total->outgrown.ptr, &head, sizeof head);
+    return str_skip(total->outgrown, sizeof head);
+}
+
+static void long_import(Long *value, Str size, bool is_negative, int scale) {
     mpz_init(value->units);
-    value->scale = total->scale;
-    Uint128 size = total->units < 0 ? -(Uint128)total->units : (Uint128)total->units;
-    Str bytes = total->long_sign ? total->limbs : (Str){(const char *)&size, sizeof size};
-    mpz_import(value->units, bytes.len, -1, 1, 0, 0, bytes.ptr);
-    if (total->long_sign ? total->long_sign < 0 : total->units < 0) mpz_neg(value->units, value->units);
+    mpz_import(value->units, size.len, -1, 1, 0, 0, size.ptr);
+    if (is_negative) mpz_neg(value->units, value->units);
+    value->scale = scale;
+}
+
+static void long_of_wide(Long *value, Wide wide) {
+    const Uint128 size = wide.units < 0 ? -(Uint128)wide.units : (Uint128)wide.units;
+    long_import(value, (Str){(const char *)&size, sizeof size}, wide.units < 0, wide.scale);
+}
+
+static void long_init(Long *value, const Total *total) {
+    const Head head = head_of(total);
+    if (head.long_sign)
+        long_import(value, str_skip(total->outgrown, sizeof head), head.long_sign < 0, head.scale);
+    else
+        long_of_wide(value, (Wide){head.units, head.scale});
 }
 
 static void long_rescale(Long *value, int scale) {
@@ -65,27 +99,53 @@ static void add_long(Total *total, Long *addend, Arena *arena) {
     Long sum;
     long_init(&sum, total);
     long_absorb(&sum, addend);
-    size_t len = mpz_sizeinbase(sum.units, 256);
-    Str room = total->long_sign ? total->limbs : STR_BLANK;
-    if (room.len < len) room = (Str){arena_alloc(arena, 2 * len), 2 * len};
+    const Head head = {.scale = sum.scale, .long_sign = mpz_sgn(sum.units) < 0 ? -1 : 1};
+    const Str room = outgrow(total, head, mpz_sizeinbase(sum.units, 256), arena);
     mpz_export(memset((char *)room.ptr, 0, room.len), NULL, -1, 1, 0, 0, sum.units);
-    *total = (Total){.limbs = room, .scale = sum.scale, .long_sign = mpz_sgn(sum.units) < 0 ? -1 : 1};
     mpz_clear(sum.units);
 }
 
-static Total total_of(Wide value) {
-    return (Total){.units = value.units, .scale = value.scale};
+/* Whether the total has up to 38 digits, and no long form. */
+static ALWAYS_INLINE bool total_as_wide(const Total *total, Wide *value) {
+    const Int128 limit = (Int128)NUMBER_LIMIT * NUMBER_LIMIT * 100;
+    const Head head = head_of(total);
+    *value = (Wide){head.units, head.scale};
+    return !head.long_sign && head.units > -limit && head.units < limit;
 }
 
-static bool is_short(const Total *total) {
-    const Int128 limit = (Int128)NUMBER_LIMIT * NUMBER_LIMIT * 100;
-    return !total->long_sign && total->units > -limit && total->units < limit;
+static ALWAYS_INLINE void total_set(Total *total, Wide value, Arena *arena) {
+    if (total_has_outgrown(total) || value.units != (int64_t)value.units || value.scale < 0)
+        outgrow(total, (Head){value.units, value.scale}, 0, arena);
+    else
+        *total = (Total){.units = (int64_t)value.units, .exponent = -value.scale};
+}
+
+void total_add_wide(Total *total, Wide value, Arena *arena) {
+    Wide held, sum;
+    if (total_as_wide(total, &held) && wide_add(held, value, &sum)) {
+        total_set(total, sum, arena);
+        return;
+    }
+    Long addend;
+    long_of_wide(&addend, value);
+    add_long(total, &addend, arena);
+}
+
+/* Totals of quotients, which have 15 digits each, come here for every row. */
+void total_add_slowly(Total *total, Number value, Arena *arena) {
+    Head head = head_of(total);
+    const uint64_t shift = (uint64_t)(head.scale - value.scale);
+    if (!head.long_sign && shift <= NUMBER_DIGITS &&
+        !__builtin_add_overflow(head.units, (Int128)value.units * powers_of_ten[shift], &head.units))
+        total_set(total, (Wide){head.units, head.scale}, arena);
+    else
+        total_add_wide(total, wide_of_number(value), arena);
 }
 
 void total_merge_slowly(Total *total, const Total *other, Arena *arena) {
-    Wide sum;
-    if (is_short(total) && is_short(other) && wide_add(total_value(total), total_value(other), &sum)) {
-        *total = total_of(sum);
+    Wide value;
+    if (total_as_wide(other, &value)) {
+        total_add_wide(total, value, arena);
         return;
     }
     Long addend;
@@ -93,25 +153,20 @@ void total_merge_slowly(Total *total, const Total *other, Arena *arena) {
     add_long(total, &addend, arena);
 }
 
-void total_add_wide(Total *total, Wide value, Arena *arena) {
-    Total addend = total_of(value);
-    total_merge_slowly(total, &addend, arena);
-}
-
 void total_add_square(Total *total, Wide value, Arena *arena) {
     if (value.units > -NUMBER_LIMIT && value.units < NUMBER_LIMIT) {
         total_add_wide(total, (Wide){value.units * value.units, 2 * value.scale}, arena);
         return;
     }
-    Total root = total_of(value);
     Long square;
-    long_init(&square, &root);
+    long_of_wide(&square, value);
     long_square(&square);
     add_long(total, &square, arena);
 }
 
 Wide total_value(const Total *total) {
-    if (is_short(total)) return (Wide){total->units, total->scale};
+    Wide wide;
+    if (total_as_wide(total, &wide)) return wide;
     Long value;
     long_init(&value, total);
     return long_finish(&value);

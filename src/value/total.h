@@ -1,56 +1,68 @@
 /* An exact running total, so that the order of the rows, and thus the thread count, cannot show in a result.
  *
- * A zeroed Total is 0. It works in 128 bits, and moves to an integer of any length (GMP) if that overflows.
- * The arena given to a call holds those long digits, and must live as long as the total. */
+ * A zeroed Total is 0. It works in 64 bits, so that a group's totals share a cache line. If that overflows it
+ * moves to 128 bits, and then to an integer of any length (GMP). The arena given to a call holds those, and
+ * must live as long as the total. */
 #pragma once
 
 #include "base/arena.h"
 #include "value/wide.h"
 
-typedef struct {
-    union {
-        Int128 units; /* the value is units / 10^scale */
-        Str limbs;    /* in place of units, if long_sign is not 0 */
+typedef union {
+    struct {
+        int64_t units, exponent; /* the value is units * 10^exponent, and the exponent is not above 0 */
     };
-    int32_t scale;
-    int32_t long_sign;
+    Str outgrown; /* self-contained bytes, whose length takes the exponent's place */
 } Total;
 
+static inline bool total_has_outgrown(const Total *total) {
+    return total->exponent > 0;
+}
+
+void total_add_slowly(Total *total, Number value, Arena *arena);
 void total_add_wide(Total *total, Wide value, Arena *arena);
 void total_add_square(Total *total, Wide value, Arena *arena);
 void total_merge_slowly(Total *total, const Total *other, Arena *arena);
 
-/* Adds the value's units, times the factor that brings them to the total's scale. False, with the total
- * unchanged, unless the value is exact and 128 bits are enough. */
-static ALWAYS_INLINE bool total_add_units(Total *total, Number value, int64_t factor) {
-    Int128 sum;
-    if (UNLIKELY(total->long_sign || !number_is_exact(value) ||
-                 __builtin_add_overflow(total->units, (Int128)value.units * factor, &sum)))
-        return false;
+static ALWAYS_INLINE bool total_add_units(Total *total, int64_t units) {
+    int64_t sum;
+    if (UNLIKELY(__builtin_add_overflow(total->units, units, &sum))) return false;
     total->units = sum;
     return true;
 }
 
-/* The same, and false also if the value has more decimals than the total. */
+static inline bool total_is_alike(const Total *total, Number value) {
+    return total->exponent + value.scale == 0;
+}
+
+/* Takes any number. False, with the total unchanged, unless it has the total's scale and the sum fits. */
+static ALWAYS_INLINE bool total_add_alike(Total *total, Number value) {
+    return LIKELY(total_is_alike(total, value)) && total_add_units(total, value.units);
+}
+
+/* The same for an exact number with no more decimals than the total. A total of 0 takes on the number's scale
+ * without a branch, since new groups come at random. */
 static ALWAYS_INLINE bool total_add_quickly(Total *total, Number value) {
-    const uint64_t shift = (uint64_t)(total->scale - value.scale);
-    return LIKELY(shift <= NUMBER_DIGITS) && total_add_units(total, value, powers_of_ten[shift]);
+    const int64_t scale = value.scale - ((value.scale + total->exponent) & -(int64_t)(total->units != 0));
+    const uint64_t shift = (uint64_t)(scale - value.scale);
+    int64_t units;
+    if (UNLIKELY(shift > NUMBER_DIGITS || !number_is_exact(value) ||
+                 __builtin_mul_overflow(value.units, powers_of_ten[shift], &units) ||
+                 !total_add_units(total, units)))
+        return false;
+    total->exponent = -scale;
+    return true;
 }
 
 /* Takes an exact number. */
 static ALWAYS_INLINE void total_add(Total *total, Number value, Arena *arena) {
-    if (LIKELY(total_add_quickly(total, value))) return;
-    if (total->units == 0)
-        *total = (Total){.units = value.units, .scale = (int32_t)value.scale};
-    else
-        total_add_wide(total, wide_of_number(value), arena);
+    if (!total_add_quickly(total, value)) total_add_slowly(total, value, arena);
 }
 
 /* Whether the total is also an exact Number, as nearly all are. */
 static ALWAYS_INLINE bool total_as_number(const Total *total, Number *number) {
-    *number = number_exact((int64_t)total->units, total->scale);
-    return !total->long_sign && number->units == total->units && number_fits(number->units) &&
-           (uint32_t)total->scale <= NUMBER_MAX_SCALE;
+    *number = number_exact(total->units, -total->exponent);
+    return (uint64_t)number->scale <= NUMBER_MAX_SCALE && number_fits(number->units);
 }
 
 static ALWAYS_INLINE void total_merge(Total *total, const Total *other, Arena *arena) {
