@@ -23,6 +23,7 @@
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
+#define CACHE_LINE_BYTES 64
 
 /* Aligned like a pointer, so that it packs into arenas and hash table entries. */
 __extension__ typedef __int128 Int128 __attribute__((aligned(8)));

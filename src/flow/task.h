@@ -13,7 +13,6 @@
 
 #include <pthread.h>
 
-#define CACHE_LINE_BYTES 64
 #define LONGEST_VALUE_BYTES (64 * MIB) /* also the limit on a record and on a script */
 
 typedef enum {

@@ -104,7 +104,10 @@ static void decode(const RecordFile *file, Morsel *morsel) {
 Status record_file_load(const RecordFile *file, Morsel *morsel, Arena *arena, Error *err) {
     const Encoding encoding = file->head.encoding;
     if (!morsel->is_read) {
-        morsel->bytes = arena_alloc(arena, morsel->len);
+        /* AMD processors copy at a third of their speed if the target's place in its page is 1 to 31 bytes
+         * past the source's. Keeping the bytes' places in their cache lines rules that out. */
+        morsel->bytes = arena_alloc(arena, morsel->len + CACHE_LINE_BYTES);
+        morsel->bytes += (morsel->offset - (uintptr_t)morsel->bytes) % CACHE_LINE_BYTES;
         TRY(source_read_at(file->source, morsel->bytes, morsel->len, morsel->offset, err));
     }
     bool needs_decoder = file->decodes_morsels || (file->decodes_cells && encoding_converts(encoding));
