@@ -100,6 +100,34 @@ static bool has_enough(const Splitter *splitter) {
     return splitter->firsts.count >= splitter->splitting->row_limit;
 }
 
+/* Whether two ends in a row are the halves of a CRLF. */
+static inline bool ends_crlf(const char *text, const uint32_t *ends) {
+    return ends[1] == ends[0] + 1 && memcmp(text + ends[0], "\r\n", 2) == 0;
+}
+
+/* Takes lines for as long as they have the header's shape, and returns their count. *before is the count of
+ * the ends before the next. */
+static size_t add_usual_records(Splitter *splitter, const uint32_t *lines, size_t count, uint32_t origin,
+                                uint32_t *before) {
+    const uint32_t width = (uint32_t)splitter->width;
+    if (width < 2 || has_enough(splitter)) return 0;
+    const char *text = splitter->splitting->text.ptr;
+    const uint32_t *ends = splitter->ends.items + origin;
+    uint32_t *const start = splitter->firsts.items + splitter->firsts.count, *firsts = start, last = *before;
+    size_t i = 0;
+    for (count = MIN(count, splitter->splitting->row_limit - splitter->firsts.count); i < count;
+         last = lines[i++]) {
+        if (LIKELY(lines[i] - last == width))
+            *firsts++ = origin + last;
+        else if (lines[i] - last != 1 || !last || !ends_crlf(text, ends + last))
+            break;
+    }
+    splitter->firsts.count += (size_t)(firsts - start);
+    splitter->record_count += (size_t)(firsts - start);
+    *before = last;
+    return i;
+}
+
 /* Adds the records that the scanner can find from `from` on. Returns the offset at which it gave up. */
 static size_t split_fast(Splitter *splitter, size_t *from) {
     const Splitting *splitting = splitter->splitting;
@@ -125,17 +153,13 @@ static size_t split_fast(Splitter *splitter, size_t *from) {
     reserve(&splitter->firsts, found.line_count, splitting->arena);
 
     const uint32_t *ends = scan.ends - 1; /* stays readable even if padded rows make the list move */
-    const size_t usual_width = splitter->width > 1 ? splitter->width : 0;
     uint32_t before = 0;
     for (size_t i = 0; i < found.line_count; i++) {
-        uint32_t field_count = scan.lines[i] - before;
-        bool is_second_half = field_count == 1 && i > 0 && ends[before + 1] == ends[before] + 1 &&
-                              text[ends[before]] == '\r' && text[ends[before + 1]] == '\n';
-        if (!is_second_half && UNLIKELY(has_enough(splitter))) break;
-        if (LIKELY(field_count == usual_width)) {
-            splitter->firsts.items[splitter->firsts.count++] = (uint32_t)origin + before;
-            splitter->record_count++;
-        } else if (!is_second_half) {
+        i += add_usual_records(splitter, scan.lines + i, found.line_count - i, (uint32_t)origin, &before);
+        if (i == found.line_count) break;
+        const uint32_t field_count = scan.lines[i] - before;
+        if (!(field_count == 1 && i > 0 && ends_crlf(text, ends + before))) {
+            if (has_enough(splitter)) break;
             add_record(splitter, origin + before, field_count);
         }
         before = scan.lines[i];

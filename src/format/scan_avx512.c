@@ -23,18 +23,24 @@ static TARGET ALWAYS_INLINE uint64_t prefix_xor(uint64_t mask) {
         _mm_clmulepi64_si128(_mm_cvtsi64_si128((long long)mask), _mm_set1_epi8(-1), 0));
 }
 
-static TARGET ALWAYS_INLINE void write_offsets(uint32_t *to, const uint64_t *mask, uint32_t base) {
+static TARGET ALWAYS_INLINE uint32_t *write_offsets(uint32_t *to, const uint64_t *masks, size_t count,
+                                                    uint32_t base) {
     const __m512i indexes =
         _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
                          0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
-    __m512i packed = _mm512_mask_compress_epi8(indexes, *mask, indexes), bases = _mm512_set1_epi32((int)base);
-    const uint32_t *end = to + __builtin_popcountll(*mask);
-    do {
-        _mm512_storeu_si512(to,
-                            _mm512_add_epi32(bases, _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed))));
-        packed = _mm512_alignr_epi32(packed, packed, 4);
-        to += 16;
-    } while (to < end);
+    for (; count--; masks++, base += BLOCK_BYTES) {
+        __m512i packed = _mm512_mask_compress_epi8(indexes, *masks, indexes),
+                bases = _mm512_set1_epi32((int)base);
+        uint32_t *end = to + __builtin_popcountll(*masks);
+        do {
+            _mm512_storeu_si512(
+                to, _mm512_add_epi32(bases, _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed))));
+            packed = _mm512_alignr_epi32(packed, packed, 4);
+            to += 16;
+        } while (to < end);
+        to = end;
+    }
+    return to;
 }
 
 #include "format/scan_loops.h"

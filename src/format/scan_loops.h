@@ -8,16 +8,16 @@
  *   marks_bits(marks)             a mask with bit i set if byte i is marked
  *   marks_any(marks)
  *   prefix_xor(mask)              bit i is the parity of bits 0 to i
- *   write_offsets(to, mask, base) base + i for each set bit i of *mask; may write 16 entries too many
+ *   write_offsets(to, masks, count, base)
+ *                                 base + i for each set bit i of a strip's masks, which three zeros follow;
+ *                                 returns the end, and may write 32 entries past it
  *
  * The parity of the quotes so far says which bytes are inside quotes. That is the quoting rule exactly as
  * long as every quote opens a field, closes one, or is doubled; the loop stops at the first that does not. */
 #pragma once
 
 #include "format/scan.h"
-
-#define BLOCK_BYTES 64
-#define STRIP_BLOCKS 32
+#include "format/scan_bits.h"
 
 static ALWAYS_INLINE uint64_t bits_below(size_t count) {
     return count >= 64 ? UINT64_MAX : ((uint64_t)1 << count) - 1;
@@ -61,7 +61,8 @@ typedef struct {
     Str text; /* it is cut short at an irregular quote */
     uint64_t earlier_ends, earlier_inside, earlier_closing, quoted_breaks;
     bool has_quotes, has_edge_spaces, has_high_bytes;
-    uint64_t field_ends[STRIP_BLOCKS], line_ends[STRIP_BLOCKS], quotes[STRIP_BLOCKS];
+    bool has_close_lines; /* some block has held several line ends, as with CRLF */
+    uint64_t field_ends[STRIP_BLOCKS + 3], line_ends[STRIP_BLOCKS], quotes[STRIP_BLOCKS];
 } Strip;
 
 /* Marks `count` blocks without regard to quoting. Returns whether they hold a quote, if it seeks spaces; else
@@ -116,9 +117,43 @@ static TARGET ALWAYS_INLINE size_t apply_quotes(Strip *strip, size_t first, size
     return count;
 }
 
+/* Takes the first of the line ends. One is written whether or not there is any, which spares a branch. */
+static ALWAYS_INLINE uint32_t *write_line(uint32_t *lines, uint32_t end_count, uint64_t field_ends,
+                                          uint64_t *line_ends) {
+    *lines = end_count + (uint32_t)__builtin_popcountll(field_ends & (*line_ends ^ (*line_ends - 1)));
+    lines += *line_ends != 0;
+    *line_ends &= *line_ends - 1;
+    return lines;
+}
+
+static TARGET ALWAYS_INLINE uint32_t *write_lines(Strip *strip, size_t count, uint32_t ends_before,
+                                                  uint32_t *first) {
+    uint32_t *lines = first, end_count = ends_before;
+    uint64_t left_over = strip->has_close_lines;
+#pragma GCC unroll 2
+    for (size_t i = left_over ? count : 0; i < count; i++) {
+        uint64_t line_ends = strip->line_ends[i] & strip->field_ends[i];
+        lines = write_line(lines, end_count, strip->field_ends[i], &line_ends);
+        end_count += (uint32_t)__builtin_popcountll(strip->field_ends[i]);
+        left_over |= line_ends;
+    }
+    if (!left_over) return lines;
+    strip->has_close_lines = true;
+    lines = first, end_count = ends_before;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t line_ends = strip->line_ends[i] & strip->field_ends[i];
+        do { /* two at a time, since most blocks hold no more than one CRLF */
+            lines = write_line(lines, end_count, strip->field_ends[i], &line_ends);
+            lines = write_line(lines, end_count, strip->field_ends[i], &line_ends);
+        } while (line_ends);
+        end_count += (uint32_t)__builtin_popcountll(strip->field_ends[i]);
+    }
+    return lines;
+}
+
 static TARGET ScanResult scan_fields(const Scan *scan) {
     Strip strip = {{scan->text + scan->from, scan->to - scan->from}, .earlier_ends = UINT64_MAX};
-    uint32_t *ends = scan->ends, *lines = scan->lines, end_count = 0;
+    uint32_t *ends = scan->ends, *lines = scan->lines;
     strip.has_edge_spaces = strip.text.len && strip.text.ptr[0] == ' ';
     for (size_t first = 0; first < strip.text.len; first += (size_t)STRIP_BLOCKS * BLOCK_BYTES) {
         size_t count = MIN((strip.text.len - first + BLOCK_BYTES - 1) / BLOCK_BYTES, STRIP_BLOCKS);
@@ -129,24 +164,10 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
             count = apply_quotes(&strip, first, count);
         }
         strip.earlier_ends = strip.field_ends[count - 1];
-        for (size_t i = 0, base = scan->from + first; i < count; i++, base += BLOCK_BYTES) {
-            write_offsets(ends, &strip.field_ends[i], (uint32_t)base);
-            ends += __builtin_popcountll(strip.field_ends[i]);
-        }
-        for (size_t i = 0; i < count; i++) {
-            const uint64_t field_ends = strip.field_ends[i];
-            uint64_t line_ends = strip.line_ends[i] & field_ends;
-            do { /* two at a time, since most blocks hold no more than one CRLF */
-#pragma GCC unroll 2
-                for (int step = 0; step < 2; step++) {
-                    *lines = end_count +
-                             (uint32_t)__builtin_popcountll(field_ends & (line_ends ^ (line_ends - 1)));
-                    lines += line_ends != 0;
-                    line_ends &= line_ends - 1;
-                }
-            } while (line_ends);
-            end_count += (uint32_t)__builtin_popcountll(field_ends);
-        }
+        memset(strip.field_ends + count, 0, 3 * sizeof *strip.field_ends);
+        const uint32_t end_count = (uint32_t)(ends - scan->ends);
+        ends = write_offsets(ends, strip.field_ends, count, (uint32_t)(scan->from + first));
+        lines = write_lines(&strip, count, end_count, lines);
     }
     return (ScanResult){(size_t)(lines - scan->lines), scan->from + strip.text.len,
                         strip.has_quotes || strip.has_edge_spaces, strip.has_high_bytes,
