@@ -40,6 +40,14 @@ static inline void *arena_alloc(Arena *arena, size_t bytes) {
     return start;
 }
 
+/* Aligned to the largest power of two that divides its size, so that items of one size span as few cache
+ * lines as they can without gaps between them. */
+static inline void *arena_alloc_aligned(Arena *arena, size_t bytes) {
+    const size_t size = ((bytes + 7) & ~(size_t)7) | CACHE_LINE_BYTES, alignment = size & -size;
+    arena_claim(arena, -(uintptr_t)arena_reserve(arena, bytes + CACHE_LINE_BYTES) & (alignment - 1));
+    return arena_alloc(arena, bytes);
+}
+
 static inline void *arena_zeroed(Arena *arena, size_t bytes) {
     return memset(arena_alloc(arena, bytes), 0, bytes);
 }

@@ -13,19 +13,24 @@ static inline uint64_t hash_mix(uint64_t a, uint64_t b) {
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
-#define HASH_STEP_BYTES ((size_t)16)
+#define SHORT_TEXT_BYTES ((size_t)32)
 
-/* For text of up to `bound` bytes, which is one or two steps. The bound does not change the result, and no
- * branch depends on the length. */
+/* The eight bytes at `offset` of a text of up to `bound` bytes, with zeros past its end. */
+static ALWAYS_INLINE uint64_t short_text_word(Str text, size_t offset, size_t bound) {
+    return offset < bound
+               ? load64(text.ptr + offset) & load64(hash_window + SHORT_TEXT_BYTES - text.len + offset)
+               : 0;
+}
+
+/* For text of up to `bound` bytes. A lower bound saves work but does not change the result, and no branch
+ * depends on the length. */
 static ALWAYS_INLINE uint64_t hash_short(Str text, size_t bound) {
-    const unsigned char *keep = hash_window + 32 - text.len;
-    uint64_t first = load64(text.ptr) & load64(keep), second = load64(text.ptr + 8) & load64(keep + 8);
-    uint64_t hash = hash_mix(first ^ 0xF8B3D5A7C1E98F6BU, second ^ 0xC1FA9E85B7D3F2A9U);
-    first = bound > HASH_STEP_BYTES ? load64(text.ptr + 16) & load64(keep + 16) : 0;
-    second = bound > HASH_STEP_BYTES ? load64(text.ptr + 24) & load64(keep + 24) : 0;
-    return hash_mix(hash + first, second ^ 0x9E3779B97F4A7C15U);
+    const uint64_t hash = hash_mix(short_text_word(text, 0, bound) ^ 0xF8B3D5A7C1E98F6BU,
+                                   short_text_word(text, 8, bound) ^ 0xC1FA9E85B7D3F2A9U);
+    return hash_mix(hash + short_text_word(text, 16, bound),
+                    short_text_word(text, 24, bound) ^ 0x9E3779B97F4A7C15U);
 }
 
 static ALWAYS_INLINE uint64_t hash_padded(Str text) {
-    return LIKELY(text.len <= 2 * HASH_STEP_BYTES) ? hash_short(text, 2 * HASH_STEP_BYTES) : hash_long(text);
+    return LIKELY(text.len <= SHORT_TEXT_BYTES) ? hash_short(text, SHORT_TEXT_BYTES) : hash_long(text);
 }

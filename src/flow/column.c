@@ -22,6 +22,7 @@ static const Str *cut_fields(const Column *column, size_t count, Arena *arena) {
     const FieldRows rows = *(const FieldRows *)column->data;
     const size_t field = column->field;
     Str *cells = ARENA_ARRAY(arena, Str, count);
+#pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) cells[row] = field_rows_span(&rows, row, field, 1);
     if (rows.clean) rows.clean(rows.context, cells, count, arena);
     return cells;
@@ -31,6 +32,7 @@ static ALWAYS_INLINE const void *gather(const Column *column, size_t item_bytes,
     char *items = arena_alloc(arena, count * item_bytes);
     const char *from = column->data;
     const uint32_t *picks = column->picks;
+#pragma GCC unroll 4
     for (size_t row = 0; row < count; row++)
         memcpy(items + row * item_bytes, from + picks[row] * item_bytes, item_bytes);
     return items;
@@ -86,6 +88,7 @@ Str column_cell(const Column *column, size_t row, Arena *arena) {
 const uint32_t *picks_compose(const uint32_t *indexes, const uint32_t *rows, size_t count, Arena *arena) {
     if (!indexes) return rows;
     uint32_t *composed = ARENA_ARRAY(arena, uint32_t, count);
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) composed[i] = indexes[rows[i]];
     return composed;
 }

@@ -11,8 +11,8 @@
 /* Tables up to this size stay in the cache, and are kept sparse, since a collision costs a
  * wrong prediction. */
 #define CACHED_SLOT_BITS 14
-/* Few enough that what one step fetches is still in the cache and the TLB for the next. */
-#define KEYS_AT_ONCE 128
+/* Few enough that what a search has fetched is still in the cache for the keys that it missed. */
+#define KEYS_AT_ONCE 512
 #define FETCH_AHEAD ((size_t)16)
 
 static size_t slot_count(const KeyTable *table) {
@@ -83,7 +83,7 @@ static ALWAYS_INLINE void fetch_entry(const KeyTable *table, const char *payload
     const char *first = (const char *)header_of(payload),
                *last = payload + table->payload_bytes + key_bytes - 1;
     __builtin_prefetch(first);
-    __builtin_prefetch(first + (last - first) / 2);
+    if (last - first >= CACHE_LINE_BYTES) __builtin_prefetch(first + CACHE_LINE_BYTES);
     __builtin_prefetch(last);
 }
 
@@ -91,85 +91,116 @@ static inline bool has_tag(uint64_t slot, uint32_t hash) {
     return (slot ^ tag_of(hash)) >> POINTER_BITS == 0;
 }
 
+/* Hashing and comparing are compiled for keys of one word, of two, and of any length. Reading no more of an
+ * entry than the bound often spares a cache miss. */
+#define ANY_LENGTH SHORT_TEXT_BYTES
+
+static ALWAYS_INLINE uint32_t hash_key(Str key, size_t bound) {
+    return (uint32_t)(bound == ANY_LENGTH ? hash_padded(key) : hash_short(key, bound));
+}
+
+static ALWAYS_INLINE bool holds_key_within(const KeyTable *table, const char *payload, Str key,
+                                           size_t bound) {
+    const Str held = key_table_key(table, payload), cut = {held.ptr, key.len};
+    if (bound == ANY_LENGTH) return equal_padded(held, key);
+    return !((held.len ^ key.len) | (short_text_word(cut, 0, bound) ^ short_text_word(key, 0, bound)) |
+             (short_text_word(cut, 8, bound) ^ short_text_word(key, 8, bound)));
+}
+
+static ALWAYS_INLINE bool holds_key(const KeyTable *table, const char *payload, Str key) {
+    return key.len <= 8 ? holds_key_within(table, payload, key, 8)
+                        : holds_key_within(table, payload, key, ANY_LENGTH);
+}
+
 /* The slot that holds the key, or the free one where it belongs. */
 static ALWAYS_INLINE uint64_t *probe(const KeyTable *table, Str key, uint32_t hash) {
     const int bits = table->slot_bits;
     for (size_t at = home_of(hash, bits);; at = (at + 1) & (((size_t)1 << bits) - 1)) {
         uint64_t slot = table->slots[at];
-        if (!slot || (has_tag(slot, hash) && equal_padded(key_table_key(table, payload_in(slot)), key)))
+        if (!slot || (has_tag(slot, hash) && holds_key(table, payload_in(slot), key)))
             return &table->slots[at];
     }
 }
 
-/* A batch of keys on their way through the table. Most batches hold only short keys, which take half the
- * work. */
+/* Some keys on their way through the table. */
 typedef struct {
     const Str *keys;
     size_t count;
-    uint32_t *hashes;
     char **payloads;
-    uint32_t *others;
-    uint8_t *is_found;
+    uint32_t hashes[KEYS_AT_ONCE];
+    uint8_t is_found[KEYS_AT_ONCE];
+    uint32_t others[KEYS_AT_ONCE]; /* those that need a full probe */
 } Search;
 
-typedef struct {
-    uint32_t hashes[KEYS_AT_ONCE], others[KEYS_AT_ONCE];
-    uint8_t is_found[KEYS_AT_ONCE];
-} Notes;
-
-static ALWAYS_INLINE uint32_t hash_key(Str key, bool is_short) {
-    return (uint32_t)(is_short ? hash_short(key, HASH_STEP_BYTES) : hash_padded(key));
+static inline char *payload_or_absent(const KeyTable *table, uint64_t slot) {
+    return payload_in(slot + (table->absent & -(uint64_t)!slot));
 }
 
-static ALWAYS_INLINE bool holds_key(const KeyTable *table, const char *payload, Str key, bool is_short) {
-    const Str held = key_table_key(table, payload);
-    if (!is_short) return equal_padded(held, key);
-    const size_t same_bytes = (size_t)__builtin_ctz(~top_bits16(load16(held.ptr) == load16(key.ptr)));
-    return (held.len == key.len) & (same_bytes >= key.len);
+/* In a table that is cached and sparse, a key is nearly always in its home slot. Each step is a loop of its
+ * own, since the processor overlaps short chains of work better than long ones. */
+static ALWAYS_INLINE void search_cached(const KeyTable table, Search *search, size_t bound) {
+    const Str *keys = search->keys;
+    char **payloads = search->payloads;
+    const size_t count = search->count;
+    for (size_t i = 0; i < count; i++) search->hashes[i] = hash_key(keys[i], bound);
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++)
+        payloads[i] = payload_or_absent(&table, table.slots[home_of(search->hashes[i], table.slot_bits)]);
+    for (size_t i = 0; i < count; i++)
+        search->is_found[i] = holds_key_within(&table, payloads[i], keys[i], bound);
 }
 
-/* Each step is a loop of its own with no branch on the data: a wrong prediction would throw away the cache
- * misses that are under way. In a table that is cached and sparse, a key is nearly always in its
- * home slot. */
-static ALWAYS_INLINE size_t search_in_steps(const KeyTable table, Search search, bool is_short,
-                                            bool is_cached) {
-    for (size_t i = 0; i < search.count; i++) {
-        search.hashes[i] = hash_key(search.keys[i], is_short);
-        if (!is_cached) __builtin_prefetch(&table.slots[home_of(search.hashes[i], table.slot_bits)]);
-    }
-    for (size_t i = 0; i < search.count; i++) {
-        const uint32_t hash = search.hashes[i];
-        const uint64_t *slots = &table.slots[home_of(hash, table.slot_bits)];
-        uint64_t likely = is_cached ? slots[0] : 0;
+/* Three keys are in hand at a time: one is hashed, one has its slot, and one its entry. No branch depends on
+ * the data, since a wrong prediction would throw away the cache misses that are under way. */
+static ALWAYS_INLINE void search_fetching(const KeyTable table, Search *search, size_t bound) {
+    const Str *keys = search->keys;
+    char **payloads = search->payloads;
+    const size_t count = search->count;
+    for (size_t step = 0; step < count + 2 * FETCH_AHEAD; step++) {
+        size_t i = step;
+        if (LIKELY(i < count)) {
+            search->hashes[i] = hash_key(keys[i], bound);
+            const uint64_t *slots = &table.slots[home_of(search->hashes[i], table.slot_bits)];
+            __builtin_prefetch(slots);
+            __builtin_prefetch(slots + SLOTS_AT_A_GLANCE - 1);
+        }
+        if (LIKELY((i -= FETCH_AHEAD) < count)) {
+            const uint32_t hash = search->hashes[i];
+            const uint64_t *slots = &table.slots[home_of(hash, table.slot_bits)];
+            uint64_t likely = 0;
 #pragma GCC unroll 3
-        for (size_t step = is_cached ? 0 : SLOTS_AT_A_GLANCE; step-- > 0;)
-            likely ^= (likely ^ slots[step]) & -(uint64_t)has_tag(slots[step], hash);
-        search.payloads[i] = payload_in(likely + (table.absent & -(uint64_t)!likely));
-        if (!is_cached)
-            fetch_entry(&table, search.payloads[i], is_short ? HASH_STEP_BYTES : 2 * HASH_STEP_BYTES);
+            for (size_t next = SLOTS_AT_A_GLANCE; next-- > 0;)
+                likely ^= (likely ^ slots[next]) & -(uint64_t)has_tag(slots[next], hash);
+            payloads[i] = payload_or_absent(&table, likely);
+            fetch_entry(&table, payloads[i], bound);
+        }
+        if (LIKELY((i -= FETCH_AHEAD) < count))
+            search->is_found[i] = holds_key_within(&table, payloads[i], keys[i], bound);
     }
-    for (size_t i = 0; i < search.count; i++)
-        search.is_found[i] = holds_key(&table, search.payloads[i], search.keys[i], is_short);
-    return flags_to_rows(search.is_found, search.count, false, search.others);
 }
 
-/* Finds nearly all of the keys that are there, and lists the others, which need a full probe. */
-SIMD_VARIANTS(size_t, find_most, (const KeyTable *table, Search search), (table, search)) {
-    size_t excess = 0;
-    for (size_t i = 0; i < search.count; i++) excess |= HASH_STEP_BYTES - search.keys[i].len;
-    const bool are_short = excess <= SIZE_MAX / 2, is_cached = table->slot_bits <= CACHED_SLOT_BITS;
-    if (are_short)
-        return is_cached ? search_in_steps(*table, search, true, true)
-                         : search_in_steps(*table, search, true, false);
-    return is_cached ? search_in_steps(*table, search, false, true)
-                     : search_in_steps(*table, search, false, false);
+static ALWAYS_INLINE size_t search_within(const KeyTable *table, Search *search, size_t bound) {
+    if (table->slot_bits <= CACHED_SLOT_BITS)
+        search_cached(*table, search, bound);
+    else
+        search_fetching(*table, search, bound);
+    return flags_to_rows(search->is_found, search->count, false, search->others);
+}
+
+/* Finds nearly all of the keys that are there, and lists the others. Returns the count of those. */
+SIMD_VARIANTS(size_t, find_most, (const KeyTable *table, Search *search), (table, search)) {
+    size_t last_places = 0;
+    for (size_t i = 0; i < search->count; i++) last_places |= search->keys[i].len - (search->keys[i].len > 0);
+    return last_places < 8    ? search_within(table, search, 8)
+           : last_places < 16 ? search_within(table, search, 16)
+                              : search_within(table, search, ANY_LENGTH);
 }
 
 static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {
-    KeyHeader *header = arena_alloc(&table->arena, sizeof *header + table->payload_bytes + key.len);
+    KeyHeader *header = arena_alloc_aligned(&table->arena, sizeof *header + table->payload_bytes + key.len);
     char *payload = (char *)(header + 1);
     *header = (KeyHeader){hash, (uint32_t)key.len};
-    for (size_t done = 0; done < table->payload_bytes; done += 32) memset(payload + done, 0, 32);
+    for (size_t done = 0; done < table->payload_bytes; done += 32) copy32(payload + done, str_padding);
     copy_padded(payload + table->payload_bytes, key);
     buffer_add(&table->order, (Str){(const char *)&payload, sizeof payload});
     *slot = tag_of(hash) | (uintptr_t)payload;
@@ -177,24 +208,26 @@ static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) 
     return payload;
 }
 
-static Search search_from(const Str *keys, size_t first, size_t count, char **payloads, Notes *notes) {
-    return (Search){keys + first,  MIN(count - first, KEYS_AT_ONCE),
-                    notes->hashes, payloads + first,
-                    notes->others, notes->is_found};
+static size_t search_from(const KeyTable *table, const Str *keys, size_t first, size_t count, char **payloads,
+                          Search *search) {
+    search->keys = keys + first;
+    search->count = MIN(count - first, KEYS_AT_ONCE);
+    search->payloads = payloads + first;
+    return find_most(table, search);
 }
 
 size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added) {
     if (!table->slots) grow(table);
-    Notes notes = {0};
+    Search search;
     size_t added_count = 0;
     for (size_t first = 0; first < count; first += KEYS_AT_ONCE) {
-        const Search search = search_from(keys, first, count, payloads, &notes);
-        for (size_t other = 0, other_count = find_most(table, search); other < other_count; other++) {
-            const uint32_t i = notes.others[other];
-            uint64_t *slot = probe(table, search.keys[i], notes.hashes[i]);
+        const size_t other_count = search_from(table, keys, first, count, payloads, &search);
+        for (size_t other = 0; other < other_count; other++) {
+            const uint32_t i = search.others[other];
+            uint64_t *slot = probe(table, search.keys[i], search.hashes[i]);
             if (!*slot) added[added_count++] = (uint32_t)first + i;
             search.payloads[i] =
-                *slot ? payload_in(*slot) : add_entry(table, search.keys[i], notes.hashes[i], slot);
+                *slot ? payload_in(*slot) : add_entry(table, search.keys[i], search.hashes[i], slot);
         }
     }
     return added_count;
@@ -202,49 +235,56 @@ size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payl
 
 void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads) {
     if (!table->slots) memset(payloads, 0, count * sizeof *payloads);
-    Notes notes = {0};
+    Search search;
     for (size_t first = 0; table->slots && first < count; first += KEYS_AT_ONCE) {
-        const Search search = search_from(keys, first, count, payloads, &notes);
-        for (size_t other = 0, other_count = find_most(table, search); other < other_count; other++) {
-            const uint32_t i = notes.others[other];
-            search.payloads[i] = payload_in(*probe(table, search.keys[i], notes.hashes[i]));
+        const size_t other_count = search_from(table, keys, first, count, payloads, &search);
+        for (size_t other = 0; other < other_count; other++) {
+            const uint32_t i = search.others[other];
+            search.payloads[i] = payload_in(*probe(table, search.keys[i], search.hashes[i]));
         }
     }
 }
 
 typedef LIST(char *) Payloads;
 
-/* Adds the entries that may belong to the partition: those in its range of slots, and those pushed past its
+/* The entries that may belong to the partition: those in its range of slots, and those pushed past its
  * end. */
-static void collect(const KeyTable *table, size_t partition, int partition_bits, Payloads *found,
-                    Arena *scratch) {
+static Payloads collect(const KeyTable *table, size_t partition, int partition_bits, Arena *scratch) {
     const size_t size = slot_count(table), first = partition * size >> partition_bits;
     const size_t span = MAX(size >> partition_bits, 1);
-    for (size_t step = 0; step < size; step++) {
-        uint64_t slot = table->slots[(first + step) & (size - 1)];
-        if (!slot && step >= span) break;
-        LIST_PUSH(scratch, *found, payload_in(slot));
-        found->count -= !slot;
+    size_t end = span;
+    while (end < size && table->slots[(first + end) & (size - 1)]) end++;
+    char **all = ARENA_ARRAY(scratch, char *, end);
+    size_t count = 0;
+    for (size_t step = 0; step < end; step++) {
+        const uint64_t slot = table->slots[(first + step) & (size - 1)];
+        all[count] = payload_in(slot);
+        count += slot != 0;
     }
+    return (Payloads){all, count};
 }
 
 void key_tables_merge(KeyTable *const *tables, size_t table_count, size_t partition, int partition_bits,
                       KeyMerge *merge, void *context, Arena *scratch) {
-    Payloads all = {0};
-    for (size_t i = 0; i < table_count; i++) collect(tables[i], partition, partition_bits, &all, scratch);
-    size_t size = 2;
-    while (size < 4 * all.count) size *= 2;
+    Payloads *parts = ARENA_ARRAY(scratch, Payloads, table_count);
+    size_t count = 0, size = 2;
+    for (size_t i = 0; i < table_count; i++)
+        count += (parts[i] = collect(tables[i], partition, partition_bits, scratch)).count;
+    while (size < 4 * count) size *= 2;
     char **seen = ARENA_ZEROED(scratch, char *, size);
     const KeyTable *layout = tables[0];
-    for (size_t i = 0; i < all.count; i++) {
-        fetch_entry(layout, all.items[MIN(i + FETCH_AHEAD, all.count - 1)], 2 * HASH_STEP_BYTES);
-        char *payload = all.items[i];
-        uint32_t hash = header_of(payload)->hash;
-        if (home_of(hash, partition_bits) != partition) continue;
-        size_t at = hash & (size - 1);
-        while (seen[at] && (header_of(seen[at])->hash != hash ||
-                            !equal_padded(key_table_key(layout, seen[at]), key_table_key(layout, payload))))
-            at = (at + 1) & (size - 1);
-        seen[at] = seen[at] ? merge(context, seen[at], payload) : payload;
+    const size_t key_bytes = header_of(key_table_payloads(layout)[0])->key_len <= 8 ? 8 : ANY_LENGTH;
+    for (const Payloads *part = parts; part < parts + table_count; part++) {
+        for (size_t i = 0; i < part->count; i++) {
+            fetch_entry(layout, part->items[MIN(i + FETCH_AHEAD, part->count - 1)], key_bytes);
+            char *payload = part->items[i];
+            uint32_t hash = header_of(payload)->hash;
+            if (home_of(hash, partition_bits) != partition) continue;
+            size_t at = hash & (size - 1);
+            while (seen[at] && (header_of(seen[at])->hash != hash ||
+                                !holds_key(layout, seen[at], key_table_key(layout, payload))))
+                at = (at + 1) & (size - 1);
+            seen[at] = seen[at] ? merge(context, seen[at], payload) : payload;
+        }
     }
 }
