@@ -1,5 +1,6 @@
 #include "store/column_run.h"
 
+#include "base/simd_variants.h"
 #include "flow/batch.h"
 #include "format/parquet/packing.h"
 #include "ops/key_table.h"
@@ -8,6 +9,8 @@
 
 #define MICROSECOND_SCALE 6
 #define BLOCK_CELLS 1024
+#define TILE_CELLS 1024
+#define LEAST_TILE_ROWS 32
 /* A dictionary is given up if nearly all of this many values differ, or later if a third of all do. */
 #define TRIAL_VALUES ((size_t)8 * BLOCK_CELLS)
 
@@ -49,34 +52,66 @@ SchemaElement column_schema(const char *name, const ColumnType *type, Arena *are
     return element;
 }
 
-/* Bytes in the stretch's cells. `longest` is no less than any of their lengths, and below a power of two if
- * all are. */
-static size_t measure_cells(const Stretch stretch, size_t count, uint32_t *lengths, uint32_t *longest) {
+/* A column whose cells are being put end to end. */
+typedef struct {
+    Stretch cells;
+    RunView *view;
+    char *to;
+    uint32_t last_places; /* the bits of each length less one; all are set if a cell is blank */
+    bool is_ascii;
+} Gathering;
+
+static ALWAYS_INLINE void measure_cells(Gathering *gathering, size_t first, size_t end) {
+    const Stretch cells = gathering->cells;
+    uint32_t *lengths = gathering->view->lengths;
+#pragma GCC unroll 4
+    for (size_t row = first; row < end; row++) lengths[row] = (uint32_t)stretch_bytes(&cells, row).len;
+}
+
+SIMD_VARIANTS(size_t, add_lengths, (const uint32_t *lengths, size_t count, uint32_t *last_places),
+              (lengths, count, last_places)) {
     size_t len = 0;
-    uint32_t bits = 0;
-    for (size_t row = 0; row < count; row++) {
-        len += lengths[row] = (uint32_t)stretch_bytes(&stretch, row).len;
-        bits |= lengths[row];
-    }
-    *longest = bits;
+    uint32_t places = 0;
+    for (size_t row = 0; row < count; row++) len += lengths[row], places |= lengths[row] - 1;
+    *last_places = places;
     return len;
 }
 
-static Status view_text(const char *name, Column *column, size_t count, Arena *arena, RunView *view,
-                        Error *err) {
-    const Stretch stretch = stretch_of(column, count, arena);
-    uint32_t *lengths = ARENA_ARRAY(arena, uint32_t, count), longest;
-    const size_t len = measure_cells(stretch, count, lengths, &longest);
-    char *to = arena_alloc(arena, len);
-    *view = (RunView){count, lengths, {to, len}};
-    if (longest < sizeof(Bytes16))
-        for (size_t row = 0; row < count; to += lengths[row++])
-            store16(to, load16(stretch_bytes(&stretch, row).ptr));
+static ALWAYS_INLINE void copy_cells(Gathering *gathering, size_t first, size_t end) {
+    const Stretch cells = gathering->cells;
+    const uint32_t *lengths = gathering->view->lengths;
+    char *to = gathering->to;
+    if (gathering->last_places < sizeof(Bytes16))
+#pragma GCC unroll 4
+        for (size_t row = first; row < end; to += lengths[row++])
+            store16(to, load16(stretch_bytes(&cells, row).ptr));
     else
-        for (size_t row = 0; row < count; row++) to = copy_padded(to, stretch_bytes(&stretch, row));
-    if (text_is_ascii(view->text)) return OK;
-    for (size_t row = 0; row < count; row++) {
-        const Str cell = stretch_bytes(&stretch, row);
+        for (size_t row = first; row < end; row++) to = copy_padded(to, stretch_bytes(&cells, row));
+    gathering->to = to;
+}
+
+/* All columns take a few rows at a time, so that a row of fields is fetched once and not once for each. */
+static void gather_texts(Gathering *gatherings, size_t width, size_t count, Arena *arena) {
+    const size_t tile = MAX(TILE_CELLS / MAX(width, 1), LEAST_TILE_ROWS);
+    for (size_t i = 0; i < width; i++)
+        *gatherings[i].view = (RunView){count, ARENA_ARRAY(arena, uint32_t, count)};
+    for (size_t first = 0; first < count; first += tile)
+        for (size_t i = 0; i < width; i++) measure_cells(&gatherings[i], first, MIN(first + tile, count));
+    for (Gathering *one = gatherings; one < gatherings + width; one++) {
+        const size_t len = add_lengths(one->view->lengths, count, &one->last_places);
+        one->view->text = (Str){one->to = arena_alloc(arena, len + PADDING), len};
+    }
+    for (size_t first = 0; first < count; first += tile)
+        for (size_t i = 0; i < width; i++) copy_cells(&gatherings[i], first, MIN(first + tile, count));
+    for (Gathering *one = gatherings; one < gatherings + width; one++) {
+        one->is_ascii = text_is_ascii(one->view->text);
+        one->view->may_have_gaps = !one->is_ascii || one->last_places == UINT32_MAX;
+    }
+}
+
+static Status check_utf8(const char *name, const Gathering *gathered, Error *err) {
+    for (size_t row = 0; !gathered->is_ascii && row < gathered->view->row_count; row++) {
+        const Str cell = stretch_bytes(&gathered->cells, row);
         if (!is_ascii_padded(cell) && !cell_is_unknown(cell) && text_valid_length(cell) != cell.len)
             return fail_at_row(err, row, "a value in column \"%s\" is not UTF-8", name);
     }
@@ -149,10 +184,23 @@ static Status view_words(const char *name, const ColumnType *type, Column *colum
     return OK;
 }
 
-Status run_view_of(const char *name, const ColumnType *type, Column *column, size_t count, Arena *arena,
-                   RunView *view, Error *err) {
-    return type_is_kept_as_text(type->type) ? view_text(name, column, count, arena, view, err)
-                                            : view_words(name, type, column, count, arena, view, err);
+Status run_views_of(const TableColumn *columns, size_t width, const Batch *batch, RunView *views,
+                    Error *err) {
+    Arena *arena = batch_arena(batch);
+    const size_t count = batch->row_count;
+    Gathering *gatherings = ARENA_ARRAY(arena, Gathering, width);
+    size_t text_count = 0;
+    for (size_t i = 0; i < width; i++)
+        if (type_is_kept_as_text(columns[i].type.type))
+            gatherings[text_count++] =
+                (Gathering){stretch_of(&batch->columns[columns[i].source], count, arena), &views[i]};
+    gather_texts(gatherings, text_count, count, arena);
+    for (const TableColumn *column = columns; column < columns + width; column++, views++)
+        TRY(type_is_kept_as_text(column->type.type)
+                ? check_utf8(column->name, gatherings++, err)
+                : view_words(column->name, &column->type, &batch->columns[column->source], count, arena,
+                             views, err));
+    return OK;
 }
 
 void column_run_take(ColumnRun *run, RunView *view, size_t count) {
@@ -161,6 +209,7 @@ void column_run_take(ColumnRun *run, RunView *view, size_t count) {
         for (size_t row = 0; count < view->row_count && row < count; row++) len += view->lengths[row];
         buffer_add(&run->items, (Str){(const char *)view->lengths, count * sizeof *view->lengths});
         buffer_add(&run->extras, (Str){view->text.ptr, len});
+        run->may_have_gaps |= view->may_have_gaps;
         view->lengths += count;
         view->text = str_skip(view->text, len);
     } else {
@@ -172,15 +221,21 @@ void column_run_take(ColumnRun *run, RunView *view, size_t count) {
     view->row_count -= count;
 }
 
+void column_run_empty(ColumnRun *run) {
+    run->items.len = run->extras.len = 0;
+    run->may_have_gaps = false;
+}
+
 RunView column_run_view(const ColumnRun *run, DataType type, size_t row_count) {
     void *items = run->items.data;
     return type_is_kept_as_text(type)
-               ? (RunView){row_count, items, buffer_text(&run->extras)}
+               ? (RunView){row_count, items, buffer_text(&run->extras), .may_have_gaps = run->may_have_gaps}
                : (RunView){row_count, .words = items, .states = (uint8_t *)run->extras.data};
 }
 
 /* Returns the end of the last. */
 static const char *cut_cells(const char *text, const uint32_t *lengths, size_t count, Str *cells) {
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; text += lengths[i++]) cells[i] = (Str){text, lengths[i]};
     return text;
 }
@@ -208,7 +263,9 @@ static void try_dictionary(ChunkValues *values, Arena *arena) {
             store32(payloads[added[i]], (uint32_t)dictionary.count);
             LIST_PUSH(arena, dictionary, keys[added[i]]);
         }
-        for (size_t i = 0; i < block; i++) codes[done++] = load32(payloads[i]);
+#pragma GCC unroll 4
+        for (size_t i = 0; i < block; i++) codes[done + i] = load32(payloads[i]);
+        done += block;
     }
     key_table_clear(&table);
     if (done < count || !count) return;
@@ -255,7 +312,7 @@ ChunkValues run_view_to_chunk(RunView view, DataType type, Arena *arena, uint64_
     ChunkValues values = {physical_type(type), view.row_count, view.row_count, view.states,
                           view.words,          view.lengths,   view.text.ptr};
     if (view.lengths) {
-        if (has_missing_strings(view)) drop_missing_strings(view, &values, arena);
+        if (view.may_have_gaps && has_missing_strings(view)) drop_missing_strings(view, &values, arena);
         try_dictionary(&values, arena);
     } else {
         drop_missing_words(view, &values);
@@ -281,8 +338,8 @@ bool run_view_pack_numerals(RunView view, DecimalMark mark, Evidence *evidence, 
     return true;
 }
 
-Status run_view_of_numerals(Str packed, size_t count, const char *name, const ColumnType *type, Arena *arena,
-                            RunView *view, Error *err) {
+Status run_view_of_numerals(Str packed, size_t count, const ColumnType *type, Arena *arena, RunView *view,
+                            Error *err) {
     const RunView out = *view = words_new(count, arena);
     uint32_t *styles = ARENA_ARRAY(arena, uint32_t, count + UNPACK_SURPLUS);
     Wire wire = {packed};
@@ -295,12 +352,14 @@ Status run_view_of_numerals(Str packed, size_t count, const char *name, const Co
             cells[row] = styles[row] == STYLE_NULL      ? STR_BLANK
                          : styles[row] == STYLE_UNKNOWN ? CELL_UNKNOWN
                                                         : numeral_print(out.words[row], styles[row], arena);
-        Column column = column_of(COLUMN_TEXT, cells);
-        return view_text(name, &column, count, arena, view, err);
+        gather_texts(&(Gathering){{.width = 1, .text = cells}, view}, 1, count, arena);
+        return OK;
     }
     const int scale = column_type_scale(type);
     const bool is_double = type->type == DATA_DOUBLE;
-    for (size_t row = 0; row < count; row++) {
+    uint32_t other_styles = is_double;
+    for (size_t row = 0; row < count; row++) other_styles |= styles[row] ^ (uint32_t)scale;
+    for (size_t row = 0; other_styles && row < count; row++) {
         const int decimals = (int)(styles[row] & STYLE_DECIMALS);
         if (styles[row] >= STYLE_UNKNOWN)
             out.states[row] = styles[row] == STYLE_NULL ? ROW_NULL : ROW_MARKED_NULL;

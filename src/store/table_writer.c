@@ -2,7 +2,6 @@
 
 #include "flow/pipeline.h"
 #include "io/spill_file.h"
-#include "store/column_run.h"
 
 /* Enough rows for a dictionary to pay, and few enough that a group for each worker fits in memory. */
 #define GROUP_ROWS ((size_t)1 << 17)
@@ -77,19 +76,20 @@ static Group *group_new(Writer *writer) {
 }
 
 static void group_release(Writer *writer, Group *group) {
-    for (size_t i = 0; i < writer->width; i++) group->runs[i].items.len = group->runs[i].extras.len = 0;
+    for (size_t i = 0; i < writer->width; i++) column_run_empty(&group->runs[i]);
     pthread_mutex_lock(&writer->lock);
     group->next_spare = writer->spare;
     writer->spare = group;
     pthread_mutex_unlock(&writer->lock);
 }
 
+/* Adds the chunk to bench->bytes. */
 static EncodedChunk encode(const Writer *writer, Bench *bench, RunView view, size_t group, size_t column,
                            Arena *arena) {
     const ChunkValues values = run_view_to_chunk(view, writer->table.columns[column].type.type,
                                                  &bench->scratch, &bench->unknown_counts[column]);
     const EncodedChunk chunk =
-        chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, arena);
+        chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, &bench->bytes, arena);
     arena_reset(&bench->scratch);
     return chunk;
 }
@@ -107,10 +107,7 @@ static Part *make_parts(const Writer *writer, Bench *bench, const Group *group, 
             type_is_undecided(column->type.type) &&
             run_view_pack_numerals(view, mark, &bench->evidence[i], &bench->scratch, &bench->bytes);
         arena_reset(&bench->scratch);
-        if (!parts[i].is_numerals) {
-            parts[i].chunk = encode(writer, bench, view, group->number, i, arena);
-            buffer_add(&bench->bytes, parts[i].chunk.bytes);
-        }
+        if (!parts[i].is_numerals) parts[i].chunk = encode(writer, bench, view, group->number, i, arena);
         parts[i].chunk.bytes.len = bench->bytes.len - start;
     }
     return parts;
@@ -197,12 +194,8 @@ static Status take_batch(Flow *self, Batch *batch, Error *err) {
     Writer *writer = (Writer *)self;
     Arena *arena = batch_arena(batch);
     RunView *views = ARENA_ZEROED(arena, RunView, writer->width + 1);
-    for (size_t i = 0; i < writer->width && batch->row_count; i++) {
-        const TableColumn *column = &writer->table.columns[i];
-        if (run_view_of(column->name, &column->type, &batch->columns[column->source], batch->row_count, arena,
-                        &views[i], err) != OK)
-            return flow_fail_at_earliest_row(self, batch, take_batch, err);
-    }
+    if (batch->row_count && run_views_of(writer->table.columns, writer->width, batch, views, err) != OK)
+        return flow_fail_at_earliest_row(self, batch, take_batch, err);
     writer->output->row_count += batch->row_count;
 
     TRY(turn_enter(&writer->turn, batch->worker));
@@ -234,8 +227,9 @@ static Status write_held_group(void *context, Worker *worker, size_t number, Err
         if (!part->is_numerals) continue;
         const TableColumn *column = &writer->table.columns[i];
         RunView view;
-        TRY(run_view_of_numerals(part->chunk.bytes, group->row_count, column->name, &column->type,
-                                 &bench->scratch, &view, err));
+        TRY(run_view_of_numerals(part->chunk.bytes, group->row_count, &column->type, &bench->scratch, &view,
+                                 err));
+        bench->bytes.len = 0;
         part->chunk = encode(writer, bench, view, number, i, &worker->arena);
         part->chunk.bytes = arena_copy(&worker->arena, part->chunk.bytes);
     }

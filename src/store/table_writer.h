@@ -10,14 +10,7 @@
 #pragma once
 
 #include "format/parquet/writer.h"
-#include "store/column_type.h"
-
-typedef struct {
-    size_t source; /* its place in the flow */
-    const char *name;
-    ColumnType type;        /* settled by table_write */
-    uint64_t unknown_count; /* set by table_write */
-} TableColumn;
+#include "store/column_run.h"
 
 typedef struct {
     Flow *rows;

@@ -1,6 +1,7 @@
 #include "format/parquet/encoder.h"
 
 #include "base/bytes.h"
+#include "base/simd_variants.h"
 #include "format/parquet/packing.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ typedef struct {
     const ChunkValues *values;
     PageLayout layout;
     PagePlace place;
+    Buffer *out;
+    size_t start; /* of the chunk in `out` */
     Arena *arena;
     EncodedChunk chunk;
     size_t next_value, next_text; /* where the next page's values start */
@@ -25,42 +28,52 @@ static int64_t coding_for(const ChunkValues *values) {
     return values->type == PHYSICAL_INT32 || values->type == PHYSICAL_INT64 ? CODING_DELTAS : CODING_PLAIN;
 }
 
+static size_t chunk_bytes(const Draft *draft) {
+    return draft->out->len - draft->start;
+}
+
+static Str compress_page(const Draft *draft) {
+    ChunkEncoder *encoder = draft->encoder;
+    encoder->packed.len = 0;
+    codecs_compress(&encoder->codecs,
+                    draft->layout.compression == COMPRESS_ALWAYS ? USUAL_LEVEL : QUICK_LEVEL,
+                    buffer_text(&encoder->page), &encoder->packed);
+    return buffer_text(&encoder->packed);
+}
+
 /* Adds encoder->page to the chunk, under a header that lacks only its sizes and checksums. */
 static void add_page(Draft *draft, PageHeader header) {
-    ChunkEncoder *encoder = draft->encoder;
     ColumnMetaData *metadata = &draft->chunk.metadata;
-    const bool is_always = draft->layout.compression == COMPRESS_ALWAYS, is_first = !encoder->chunk.len;
-    const Str full = buffer_text(&encoder->page);
-    encoder->packed.len = 0;
-    if (is_first || metadata->codec == CODEC_ZSTD)
-        codecs_compress(&encoder->codecs, is_always ? USUAL_LEVEL : QUICK_LEVEL, full, &encoder->packed);
-    if (is_first && (is_always || encoder->packed.len * 2 < full.len)) metadata->codec = CODEC_ZSTD;
-    const Str body = metadata->codec == CODEC_ZSTD ? buffer_text(&encoder->packed) : full;
-
+    const Str full = buffer_text(&draft->encoder->page),
+              body = metadata->codec == CODEC_ZSTD ? compress_page(draft) : full;
     header.uncompressed_page_size = (int64_t)full.len;
     header.compressed_page_size = (int64_t)body.len;
     header.crc = just((int32_t)parquet_crc(0, body));
     header.seal = BLANK_SEAL;
-    const size_t start = encoder->chunk.len;
-    seal_write(&encoder->chunk, &page_header_shape, &header, draft->place);
-    metadata->total_uncompressed_size += (int64_t)(encoder->chunk.len - start + full.len);
-    buffer_add(&encoder->chunk, body);
-    encoder->page.len = 0;
+    const size_t start = draft->out->len;
+    seal_write(draft->out, &page_header_shape, &header, draft->place);
+    metadata->total_uncompressed_size += (int64_t)(draft->out->len - start + full.len);
+    buffer_add(draft->out, body);
 }
 
-static void add_dictionary_page(Draft *draft) {
+static void fill_dictionary_page(const Draft *draft) {
     const ChunkValues *values = draft->values;
     Buffer *page = &draft->encoder->page;
+    page->len = 0;
     for (size_t i = 0; i < values->dictionary_size; i++) {
         const Str value = values->dictionary[i];
         char *to = buffer_reserve(page, sizeof(uint32_t) + value.len);
         store32(to, (uint32_t)value.len);
         page->len = (size_t)(copy_padded(to + sizeof(uint32_t), value) - page->data);
     }
-    DictionaryPageHeader facts = {(int64_t)values->dictionary_size, CODING_PLAIN};
+}
+
+static void add_dictionary_page(Draft *draft) {
+    DictionaryPageHeader facts = {(int64_t)draft->values->dictionary_size, CODING_PLAIN};
+    fill_dictionary_page(draft);
     add_page(draft, (PageHeader){.type = PAGE_DICTIONARY, .dictionary_page_header = &facts});
     draft->chunk.metadata.dictionary_page_offset = just(0);
-    draft->chunk.metadata.data_page_offset = (int64_t)draft->encoder->chunk.len;
+    draft->chunk.metadata.data_page_offset = (int64_t)chunk_bytes(draft);
 }
 
 static Str marks_of(const uint8_t *states, size_t row_count, Arena *arena) {
@@ -124,38 +137,70 @@ static void add_values(Draft *draft, size_t count) {
     draft->next_value += count;
 }
 
-static void add_data_page(Draft *draft, size_t row_count) {
-    const size_t start = draft->encoder->chunk.len;
+/* Returns the count of its rows. */
+static size_t fill_data_page(Draft *draft, Str *marks) {
+    const size_t row_count = MIN(draft->layout.page_rows, draft->values->row_count - draft->place.first_row);
+    draft->encoder->page.len = 0;
+    add_values(draft, add_levels(draft, row_count, marks));
+    return row_count;
+}
+
+static void add_data_page(Draft *draft) {
+    const size_t start = chunk_bytes(draft);
     const ArenaMark mark = arena_mark(draft->arena);
-    DataPageHeader facts = {(int64_t)row_count, coding_for(draft->values), CODING_RUNS, CODING_RUNS};
+    DataPageHeader facts = {0, coding_for(draft->values), CODING_RUNS, CODING_RUNS};
     PageHeader header = {.type = PAGE_DATA, .data_page_header = &facts};
-    add_values(draft, add_levels(draft, row_count, &header.marks));
+    facts.num_values = (int64_t)fill_data_page(draft, &header.marks);
     add_page(draft, header);
     arena_release(draft->arena, mark);
     LIST_PUSH(draft->arena, draft->chunk.index.page_locations,
-              (PageLocation){(int64_t)start, (int64_t)(draft->encoder->chunk.len - start),
+              (PageLocation){(int64_t)start, (int64_t)(chunk_bytes(draft) - start),
                              (int64_t)draft->place.first_row});
+    draft->place.first_row += (uint64_t)facts.num_values;
+}
+
+/* The first page of data stands for them all. */
+static bool would_halve(Draft trial) {
+    const ArenaMark mark = arena_mark(trial.arena);
+    const Buffer *page = &trial.encoder->page;
+    const size_t page_count = trial.values->row_count / fill_data_page(&trial, &(Str){0});
+    arena_release(trial.arena, mark);
+    size_t full = page_count * page->len, packed = page_count * compress_page(&trial).len;
+    if (trial.values->codes) {
+        fill_dictionary_page(&trial);
+        full += page->len;
+        if (2 * packed < full) packed += compress_page(&trial).len;
+    }
+    return 2 * packed < full;
 }
 
 /* Orders nearly all strings without a look at the rest of them. */
 static ALWAYS_INLINE uint64_t leading_word(Str text) {
-    uint64_t word = __builtin_bswap64(load64(text.ptr));
-    return text.len >= 8 ? word : word & ~(UINT64_MAX >> 8 * text.len);
+    return __builtin_bswap64(load64(text.ptr) & load64(window_of(MIN(text.len, 8))));
+}
+
+typedef struct {
+    Str least, greatest;
+    uint64_t low, high; /* their leading words */
+} StringBounds;
+
+static ALWAYS_INLINE void widen_bounds(StringBounds *bounds, Str value) {
+    const uint64_t word = leading_word(value);
+    if (UNLIKELY(word <= bounds->low) && compare_padded(value, bounds->least) < 0)
+        bounds->least = value, bounds->low = word;
+    if (UNLIKELY(word >= bounds->high) && compare_padded(value, bounds->greatest) > 0)
+        bounds->greatest = value, bounds->high = word;
 }
 
 static void bound_strings(const ChunkValues *values, Statistics *statistics, Arena *arena) {
-    const size_t count = values->codes ? values->dictionary_size : values->value_count;
-    Str least = values->codes ? values->dictionary[0] : (Str){values->text, values->lengths[0]},
-        greatest = least;
-    uint64_t low = leading_word(least), high = low;
-    for (size_t i = 0, offset = 0; i < count; i++) {
-        const Str value =
-            values->codes ? values->dictionary[i] : (Str){values->text + offset, values->lengths[i]};
-        const uint64_t word = leading_word(value);
-        offset += value.len;
-        if (UNLIKELY(word <= low) && compare_padded(value, least) < 0) least = value, low = word;
-        if (UNLIKELY(word >= high) && compare_padded(value, greatest) > 0) greatest = value, high = word;
-    }
+    const Str first = values->codes ? values->dictionary[0] : (Str){values->text, values->lengths[0]};
+    StringBounds bounds = {first, first, leading_word(first), leading_word(first)};
+    for (size_t i = 0; i < values->dictionary_size; i++) widen_bounds(&bounds, values->dictionary[i]);
+    const char *text = values->text;
+    for (size_t i = 0, count = values->codes ? 0 : values->value_count; i < count;
+         text += values->lengths[i++])
+        widen_bounds(&bounds, (Str){text, values->lengths[i]});
+    const Str least = bounds.least, greatest = bounds.greatest;
     if (MAX(least.len, greatest.len) > LONGEST_STATISTIC_BYTES) return;
     statistics->min_value = arena_copy(arena, least);
     statistics->max_value = arena_copy(arena, greatest);
@@ -176,15 +221,24 @@ static void bound_doubles(const ChunkValues *values, Statistics *statistics, Are
     statistics->max_value = arena_copy(arena, (Str){(const char *)&greatest, sizeof greatest});
 }
 
-static void bound_integers(const ChunkValues *values, Statistics *statistics, Arena *arena) {
+typedef struct {
+    int64_t least, greatest;
+} WordBounds;
+
+SIMD_VARIANTS(WordBounds, bound_words, (const int64_t *words, size_t count), (words, count)) {
     int64_t least = INT64_MAX, greatest = INT64_MIN;
-    for (size_t i = 0; i < values->value_count; i++) {
-        least = MIN(least, values->words[i]);
-        greatest = MAX(greatest, values->words[i]);
+    for (size_t i = 0; i < count; i++) {
+        least = MIN(least, words[i]);
+        greatest = MAX(greatest, words[i]);
     }
+    return (WordBounds){least, greatest};
+}
+
+static void bound_integers(const ChunkValues *values, Statistics *statistics, Arena *arena) {
+    const WordBounds bounds = bound_words(values->words, values->value_count);
     const size_t width = values->type == PHYSICAL_BOOLEAN ? 1 : values->type == PHYSICAL_INT32 ? 4 : 8;
-    statistics->min_value = arena_copy(arena, (Str){(const char *)&least, width});
-    statistics->max_value = arena_copy(arena, (Str){(const char *)&greatest, width});
+    statistics->min_value = arena_copy(arena, (Str){(const char *)&bounds.least, width});
+    statistics->max_value = arena_copy(arena, (Str){(const char *)&bounds.greatest, width});
 }
 
 static Statistics *statistics_of(const ChunkValues *values, Arena *arena) {
@@ -201,18 +255,17 @@ static Statistics *statistics_of(const ChunkValues *values, Arena *arena) {
 }
 
 EncodedChunk chunk_encode(ChunkEncoder *encoder, const ChunkValues *values, PageLayout layout,
-                          size_t row_group, size_t column, Arena *arena) {
-    Draft draft = {encoder, values, layout, {row_group, column}, arena};
+                          size_t row_group, size_t column, Buffer *out, Arena *arena) {
+    Draft draft = {encoder, values, layout, {row_group, column}, out, out->len, arena};
     ColumnMetaData *metadata = &draft.chunk.metadata;
-    encoder->chunk.len = 0;
+    if (layout.compression == COMPRESS_ALWAYS || would_halve(draft)) metadata->codec = CODEC_ZSTD;
     if (values->codes) add_dictionary_page(&draft);
-    for (uint64_t *row = &draft.place.first_row; *row < values->row_count; *row += layout.page_rows)
-        add_data_page(&draft, MIN(layout.page_rows, values->row_count - *row));
+    while (draft.place.first_row < values->row_count) add_data_page(&draft);
 
-    draft.chunk.bytes = buffer_text(&encoder->chunk);
+    draft.chunk.bytes = str_skip(buffer_text(out), draft.start);
     metadata->type = values->type;
     metadata->num_values = (int64_t)values->row_count;
-    metadata->total_compressed_size = (int64_t)encoder->chunk.len;
+    metadata->total_compressed_size = (int64_t)draft.chunk.bytes.len;
     metadata->statistics = statistics_of(values, arena);
     LIST_PUSH(arena, metadata->encodings, coding_for(values));
     LIST_PUSH(arena, metadata->encodings, CODING_RUNS);
@@ -221,7 +274,6 @@ EncodedChunk chunk_encode(ChunkEncoder *encoder, const ChunkValues *values, Page
 }
 
 void chunk_encoder_free(ChunkEncoder *encoder) {
-    buffer_free(&encoder->chunk);
     buffer_free(&encoder->page);
     buffer_free(&encoder->packed);
     codecs_free(&encoder->codecs);

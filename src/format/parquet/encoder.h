@@ -24,7 +24,7 @@ typedef struct {
 } ChunkValues;
 
 typedef enum {
-    COMPRESS_IF_WORTHWHILE, /* quickly, and only a chunk whose first page shrinks by half */
+    COMPRESS_IF_WORTHWHILE, /* quickly, and only a chunk that its first pages show would shrink by half */
     COMPRESS_ALWAYS,
 } Compression;
 
@@ -42,11 +42,11 @@ typedef struct {
 
 /* A zeroed one is ready. One thread at a time. */
 typedef struct {
-    Buffer chunk, page, packed;
+    Buffer page, packed;
     Codecs codecs;
 } ChunkEncoder;
 
-/* The result's bytes last until the next call, and the rest is in the arena. */
+/* Adds the chunk's bytes to `out`. The rest of the result is in the arena. */
 EncodedChunk chunk_encode(ChunkEncoder *encoder, const ChunkValues *values, PageLayout layout,
-                          size_t row_group, size_t column, Arena *arena);
+                          size_t row_group, size_t column, Buffer *out, Arena *arena);
 void chunk_encoder_free(ChunkEncoder *encoder);
