@@ -15,15 +15,19 @@ void memory_exhausted(size_t bytes) {
     _exit(1);
 }
 
-static size_t whole_pages(size_t bytes) {
-    const size_t largest_page_bytes = 64 * KIB;
-    return (bytes + largest_page_bytes - 1) & ~(largest_page_bytes - 1);
+/* What a block really takes. A tail of half a huge page is quicker to fill as a whole one. */
+static size_t footprint(size_t bytes) {
+    if (bytes < HUGE_PAGE_BYTES) return bytes;
+    const size_t largest_small_page_bytes = 64 * KIB;
+    const size_t step =
+        bytes % HUGE_PAGE_BYTES >= HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : largest_small_page_bytes;
+    return (bytes + step - 1) & ~(step - 1);
 }
 
 /* Huge pages cut the cost of first touch about fourfold, and spare large hash tables their TLB misses. */
 static void *map_huge(size_t bytes) {
     if (bytes > SIZE_MAX / 2) return NULL;
-    size_t size = whole_pages(bytes);
+    size_t size = footprint(bytes);
     char *mapped =
         mmap(NULL, size + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) return NULL;
@@ -36,7 +40,7 @@ static void *map_huge(size_t bytes) {
 
 static void *counted(void *block, size_t bytes) {
     if (!block) memory_exhausted(bytes);
-    atomic_fetch_add_explicit(&bytes_in_use, bytes, memory_order_relaxed);
+    atomic_fetch_add_explicit(&bytes_in_use, footprint(bytes), memory_order_relaxed);
     return block;
 }
 
@@ -50,9 +54,9 @@ void *memory_alloc_zeroed(size_t bytes) {
 
 void memory_free(void *block, size_t bytes) {
     if (!block) return;
-    atomic_fetch_sub_explicit(&bytes_in_use, bytes, memory_order_relaxed);
+    atomic_fetch_sub_explicit(&bytes_in_use, footprint(bytes), memory_order_relaxed);
     if (bytes >= HUGE_PAGE_BYTES)
-        munmap(block, whole_pages(bytes));
+        munmap(block, footprint(bytes));
     else
         free(block);
 }
