@@ -59,6 +59,17 @@ static inline uint32_t low_bits(size_t count) {
     return (uint32_t)(((uint64_t)1 << MIN(count, 32)) - 1);
 }
 
+#define WINDOW_BYTES ((size_t)32)
+
+/* WINDOW_BYTES bytes that mask off what lies past the end of a text no longer than that. */
+static inline const unsigned char *window_of(size_t len) {
+#define ONES_8 255, 255, 255, 255, 255, 255, 255, 255
+    _Alignas(CACHE_LINE_BYTES) static const unsigned char ones[2 * WINDOW_BYTES] = {ONES_8, ONES_8, ONES_8,
+                                                                                    ONES_8};
+#undef ONES_8
+    return ones + WINDOW_BYTES - len;
+}
+
 static ALWAYS_INLINE void copy32(char *to, const char *from) {
     Bytes16 low = load16(from), high = load16(from + 16);
     store16(to, low);

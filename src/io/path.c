@@ -217,6 +217,6 @@ const char *path_follow_links(const char *path, Arena *arena) {
 const char *path_companion(const char *path, const char *suffix, Arena *arena) {
     /* A hash stands for the name, which may already be as long as a name can be. */
     const char *name =
-        arena_printf(arena, ".penstock-%016" PRIx64 ".%s", hash_long(str_of(path_name(path))), suffix);
+        arena_printf(arena, ".penstock-%016" PRIx64 ".%s", hash_stable(str_of(path_name(path))), suffix);
     return path_join(path_directory(path, arena), name, arena);
 }

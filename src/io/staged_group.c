@@ -67,7 +67,7 @@ Status staged_group_add(StagedGroup *group, const char *target, const char *name
     StagedMember member = {arena_copy(arena, str_of(target)).ptr,
                            .name = arena_copy(arena, str_of(name)).ptr};
     if (strlen(own_name) > LONGEST_KEPT_NAME)
-        own_name = arena_printf(arena, "%016" PRIx64, hash_long(str_of(own_name)));
+        own_name = arena_printf(arena, "%016" PRIx64, hash_stable(str_of(own_name)));
     member.staged = arena_printf(arena, "%s/%ju-%s", area->path, (uintmax_t)facts.st_ino, own_name);
     member.existed = stat(target, &facts) == 0;
     member.old_bytes = member.existed ? (uint64_t)facts.st_size : 0;

@@ -52,24 +52,27 @@ static void add_distinct(Distinct *set, Str value, uint64_t hash, Arena *arena) 
     set->count++;
 }
 
-/* Values wait here while their slots are fetched. */
+/* Values wait here, so that their slots can be fetched together. */
 typedef struct {
     Distinct *sets[VALUES_AT_ONCE];
     Str values[VALUES_AT_ONCE];
-    uint64_t hashes[VALUES_AT_ONCE];
     size_t count;
     Arena *arena;
 } Queue;
 
 static void drain(Queue *queue) {
+    uint32_t hashes[VALUES_AT_ONCE];
+    hash_texts(queue->values, queue->count, hashes);
+    for (size_t i = 0; i < queue->count; i++) {
+        hashes[i] >>= OFFSET_BITS - 32;
+        if (queue->sets[i]->count) __builtin_prefetch(slot_at(queue->sets[i]->slots.block, hashes[i]));
+    }
     for (size_t i = 0; i < queue->count; i++)
-        add_distinct(queue->sets[i], queue->values[i], queue->hashes[i], queue->arena);
+        add_distinct(queue->sets[i], queue->values[i], hashes[i], queue->arena);
     queue->count = 0;
 }
 
 static void enqueue(Queue *queue, Distinct *set, Str value) {
-    const uint64_t hash = queue->hashes[queue->count] = hash_padded(value) >> OFFSET_BITS;
-    if (set->count) __builtin_prefetch(slot_at(set->slots.block, hash));
     queue->sets[queue->count] = set;
     queue->values[queue->count] = value;
     if (++queue->count == VALUES_AT_ONCE) drain(queue);

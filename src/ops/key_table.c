@@ -91,20 +91,20 @@ static inline bool has_tag(uint64_t slot, uint32_t hash) {
     return (slot ^ tag_of(hash)) >> POINTER_BITS == 0;
 }
 
-/* Hashing and comparing are compiled for keys of one word, of two, and of any length. Reading no more of an
- * entry than the bound often spares a cache miss. */
-#define ANY_LENGTH SHORT_TEXT_BYTES
-
-static ALWAYS_INLINE uint32_t hash_key(Str key, size_t bound) {
-    return (uint32_t)(bound == ANY_LENGTH ? hash_padded(key) : hash_short(key, bound));
-}
+/* Comparing is compiled for keys of one word, of two, and of any length. Reading no more of an entry than the
+ * bound often spares a cache miss. */
+#define ANY_LENGTH WINDOW_BYTES
 
 static ALWAYS_INLINE bool holds_key_within(const KeyTable *table, const char *payload, Str key,
                                            size_t bound) {
-    const Str held = key_table_key(table, payload), cut = {held.ptr, key.len};
+    const Str held = key_table_key(table, payload);
     if (bound == ANY_LENGTH) return equal_padded(held, key);
-    return !((held.len ^ key.len) | (short_text_word(cut, 0, bound) ^ short_text_word(key, 0, bound)) |
-             (short_text_word(cut, 8, bound) ^ short_text_word(key, 8, bound)));
+    const unsigned char *window = window_of(key.len);
+    uint64_t differing = held.len ^ key.len;
+#pragma GCC unroll 3
+    for (size_t at = 0; at < bound; at += 8)
+        differing |= (load64(held.ptr + at) ^ load64(key.ptr + at)) & load64(window + at);
+    return !differing;
 }
 
 static ALWAYS_INLINE bool holds_key(const KeyTable *table, const char *payload, Str key) {
@@ -142,16 +142,17 @@ static ALWAYS_INLINE void search_cached(const KeyTable table, Search *search, si
     const Str *keys = search->keys;
     char **payloads = search->payloads;
     const size_t count = search->count;
-    for (size_t i = 0; i < count; i++) search->hashes[i] = hash_key(keys[i], bound);
 #pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         payloads[i] = payload_or_absent(&table, table.slots[home_of(search->hashes[i], table.slot_bits)]);
+        __builtin_prefetch(payloads[i] + table.payload_bytes);
+    }
     for (size_t i = 0; i < count; i++)
         search->is_found[i] = holds_key_within(&table, payloads[i], keys[i], bound);
 }
 
-/* Three keys are in hand at a time: one is hashed, one has its slot, and one its entry. No branch depends on
- * the data, since a wrong prediction would throw away the cache misses that are under way. */
+/* Three keys are in hand at a time: one asks for its slot, one for its entry, and one is compared. No branch
+ * depends on the data, since a wrong prediction would throw away the cache misses that are under way. */
 static ALWAYS_INLINE void search_fetching(const KeyTable table, Search *search, size_t bound) {
     const Str *keys = search->keys;
     char **payloads = search->payloads;
@@ -159,7 +160,6 @@ static ALWAYS_INLINE void search_fetching(const KeyTable table, Search *search, 
     for (size_t step = 0; step < count + 2 * FETCH_AHEAD; step++) {
         size_t i = step;
         if (LIKELY(i < count)) {
-            search->hashes[i] = hash_key(keys[i], bound);
             const uint64_t *slots = &table.slots[home_of(search->hashes[i], table.slot_bits)];
             __builtin_prefetch(slots);
             __builtin_prefetch(slots + SLOTS_AT_A_GLANCE - 1);
@@ -189,11 +189,10 @@ static ALWAYS_INLINE size_t search_within(const KeyTable *table, Search *search,
 
 /* Finds nearly all of the keys that are there, and lists the others. Returns the count of those. */
 SIMD_VARIANTS(size_t, find_most, (const KeyTable *table, Search *search), (table, search)) {
-    size_t last_places = 0;
-    for (size_t i = 0; i < search->count; i++) last_places |= search->keys[i].len - (search->keys[i].len > 0);
-    return last_places < 8    ? search_within(table, search, 8)
-           : last_places < 16 ? search_within(table, search, 16)
-                              : search_within(table, search, ANY_LENGTH);
+    const size_t bound = hash_texts(search->keys, search->count, search->hashes);
+    return bound <= 8    ? search_within(table, search, 8)
+           : bound <= 16 ? search_within(table, search, 16)
+                         : search_within(table, search, ANY_LENGTH);
 }
 
 static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {

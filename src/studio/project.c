@@ -35,7 +35,7 @@ Status answer_list(Request *request, Json **result, Error *err) {
 }
 
 static const char *version_of(Str bytes, Arena *arena) {
-    return arena_printf(arena, "%zu-%016" PRIx64, bytes.len, hash_long(bytes));
+    return arena_printf(arena, "%zu-%016" PRIx64, bytes.len, hash_stable(bytes));
 }
 
 static Status read_script(const char *path, Arena *arena, Str *bytes, Error *err) {
