@@ -144,32 +144,31 @@ static bool is_stopped(const Worker *worker) {
     return worker->pipeline->stop_ticket < worker->ticket;
 }
 
-static bool must_wait(Turn *turn, const Worker *worker) {
+bool turn_must_wait(Turn *turn, const Worker *worker) {
     return turn->last_ticket != worker->ticket - 1 && worker->ticket != worker->pipeline->first_ticket &&
            !is_stopped(worker);
 }
 
 Status turn_enter(Turn *turn, Worker *worker) {
     Pipeline *pipeline = worker->pipeline;
-    if (must_wait(turn, worker)) {
+    if (turn_must_wait(turn, worker)) {
         /* Yielding while we spin lets the holder run, should it share our processor. */
         uint64_t start_ns = machine_nanoseconds();
-        while (must_wait(turn, worker) && machine_nanoseconds() - start_ns < SPIN_NS) sched_yield();
+        while (turn_must_wait(turn, worker) && machine_nanoseconds() - start_ns < SPIN_NS) sched_yield();
     }
-    if (must_wait(turn, worker)) {
+    if (turn_must_wait(turn, worker)) {
         pthread_mutex_lock(&pipeline->lock);
         pipeline->sleeper_count++;
-        while (must_wait(turn, worker)) pthread_cond_wait(&pipeline->turn_passed, &pipeline->lock);
+        while (turn_must_wait(turn, worker)) pthread_cond_wait(&pipeline->turn_passed, &pipeline->lock);
         pipeline->sleeper_count--;
         pthread_mutex_unlock(&pipeline->lock);
     }
     return is_stopped(worker) ? ENOUGH : OK;
 }
 
-void turn_leave(Turn *turn, Worker *worker, bool has_more) {
+void turn_leave_for(Turn *turn, const Worker *worker, uint64_t ticket) {
     Pipeline *pipeline = worker->pipeline;
-    if (has_more) return;
-    turn->last_ticket = worker->ticket;
+    turn->last_ticket = ticket;
     if (!pipeline->sleeper_count) return;
     pthread_mutex_lock(&pipeline->lock);
     pthread_cond_broadcast(&pipeline->turn_passed);

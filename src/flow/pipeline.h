@@ -36,7 +36,13 @@ typedef struct {
 
 /* Returns ENOUGH if an earlier morsel has ended the pipeline. */
 MUST_USE Status turn_enter(Turn *turn, Worker *worker);
-void turn_leave(Turn *turn, Worker *worker, bool has_more);
+bool turn_must_wait(Turn *turn, const Worker *worker);
+/* Leaves it on behalf of every morsel up to the ticket. */
+void turn_leave_for(Turn *turn, const Worker *worker, uint64_t ticket);
+
+static inline void turn_leave(Turn *turn, const Worker *worker, bool has_more) {
+    if (!has_more) turn_leave_for(turn, worker, worker->ticket);
+}
 
 /* Numbers rows across morsels. A zeroed RowCounter is ready. */
 typedef struct {

@@ -1,6 +1,6 @@
 #include "format/text_output.h"
 
-#include "flow/pipeline.h"
+#include "flow/relay.h"
 #include "format/text_source.h"
 #include "io/compression.h"
 
@@ -159,22 +159,16 @@ typedef struct {
     Flow flow;
     Flow *output;
     RowWriter *writer;
-    ByteSink *sink;
-    Buffer **texts; /* by worker */
-    Turn turn;
+    Relay *relay;
 } Writing;
 
 static Status write_batch(Flow *self, Batch *batch, Error *err) {
     Writing *writing = (Writing *)self;
-    Buffer *text = writing->texts[batch->worker->index];
+    Buffer *text = relay_buffer(writing->relay, batch->worker);
     if (batch->row_count) TRY(writing->writer->add_rows(writing->writer, batch, text, err));
     writing->output->row_count += batch->row_count;
     if (batch->has_more && text->len < MOST_GATHERED_BYTES) return OK;
-    TRY(turn_enter(&writing->turn, batch->worker));
-    TRY(sink_write(writing->sink, buffer_text(text), err));
-    turn_leave(&writing->turn, batch->worker, batch->has_more);
-    text->len = 0;
-    return OK;
+    return relay_send(writing->relay, batch->worker, batch->has_more, err);
 }
 
 Status text_output_pull(Flow *self, Flow *input, RowWriter *writer, ByteSink *sink, Error *err) {
@@ -183,9 +177,7 @@ Status text_output_pull(Flow *self, Flow *input, RowWriter *writer, ByteSink *si
     Writing *writing = FLOW_NEW(Writing, task, &class, self->name, input);
     writing->output = self;
     writing->writer = writer;
-    writing->sink = sink;
-    writing->texts = ARENA_ARRAY(&task->arena, Buffer *, task->session->thread_count);
-    for (size_t i = 0; i < task->session->thread_count; i++) writing->texts[i] = task_new_buffer(task);
+    writing->relay = relay_new(task, sink);
     return flow_run(&writing->flow, err);
 }
 
