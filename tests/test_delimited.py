@@ -71,6 +71,33 @@ class Delimited(ProgramTest):
             self.run_objects(copy("middle.txt", "out.csv"), mode=random_mode(rng))
             self.assertEqual(from_csv(self.read("out.csv")), rows, repr(self.read("middle.txt")))
 
+    def test_quotes_are_written_only_where_needed_however_the_fields_came(self):
+        rng = random.Random(3)
+        pieces = ["a", "12", "é", "twenty plain letters", " ", ",", ";", "\t", '"', "\n", "\r\n"]
+
+        def quoted(cell):
+            return '"' + cell.replace('"', '""') + '"'
+
+        def written(cell, delimiter):
+            special = delimiter + "\r\n" + '"' * (delimiter != "\t")
+            return quoted(cell) if set(cell) & set(special) or cell != cell.strip(" ") or cell[:1] == '"' else cell
+
+        def read(cell):
+            if written(cell, ",") != cell or rng.random() < 0.4:
+                return quoted(cell)
+            return " " * (rng.random() < 0.1) + cell
+
+        for _ in range(60):
+            usable, delimiter, most = pieces[:rng.randint(4, len(pieces))], rng.choice(",;\t"), rng.choice([2, 4, 12])
+            rows = [["a", "b", "c"]] + [[random_text(rng, usable, most) for _ in range(3)] for _ in range(200)]
+            text = "".join(",".join(map(read, row)) + "\n" for row in rows)
+            self.write("in.csv", text + "short\n")
+            self.run_objects(copy("in.csv", "out.txt", 'delimiter = ","', f'delimiter = "{delimiter}"'), status=3,
+                             mode=random_mode(rng))
+            self.assertEqual(self.read("out.txt"),
+                             "".join(delimiter.join(written(cell, delimiter) for cell in row) + "\n" for row in rows))
+            self.assertEqual(from_csv(self.read("job.int.rejects"), "\t")[1][3], str(text.count("\n") + 1))
+
     def test_a_parallel_read_never_splits_inside_quotes(self):
         text = "id,note\n" + "".join(f'{n},"top\n9,fake"\n' for n in range(200000))
         self.write("in.csv", text)

@@ -91,6 +91,21 @@ static ALWAYS_INLINE char *copy_padded(char *to, Str text) {
     return to + text.len;
 }
 
+/* The same for text no longer than `bound`. Up to 64 bytes, no branch depends on its own length. */
+static ALWAYS_INLINE char *copy_within(char *to, Str text, size_t bound) {
+    if (bound <= 16) {
+        store16(to, load16(text.ptr));
+    } else if (bound <= 32) {
+        copy32(to, text.ptr);
+    } else if (bound <= 64) {
+        copy32(to, text.ptr);
+        copy32(to + 32, text.ptr + 32);
+    } else {
+        copy_padded(to, text);
+    }
+    return to + text.len;
+}
+
 static ALWAYS_INLINE bool equal_padded(Str a, Str b) {
     if (UNLIKELY(b.len > 32)) return str_equal(a, b);
     uint32_t same = top_bits16(load16(a.ptr) == load16(b.ptr)) |

@@ -51,6 +51,10 @@ static inline bool str_ends_with(Str s, Str suffix) {
     return s.len >= suffix.len && memcmp(str_end(s) - suffix.len, suffix.ptr, suffix.len) == 0;
 }
 
+static inline bool str_contains(Str s, Str part) {
+    return memmem(s.ptr, s.len, part.ptr, part.len) != NULL;
+}
+
 /* Byte order, which for UTF-8 is code point order. A prefix comes first. */
 static inline int str_compare(Str a, Str b) {
     int order = memcmp(a.ptr, b.ptr, MIN(a.len, b.len));

@@ -1,6 +1,7 @@
 #include "flow/column.h"
 
 #include "value/number_print.h"
+#include "value/short_numbers.h"
 
 Column column_blank(void) {
     static const Str blank = {str_padding, 0};
@@ -18,13 +19,19 @@ size_t column_item_bytes(ColumnForm form) {
     return form == COLUMN_FLAGS ? 1 : form == COLUMN_VALUES ? sizeof(Value) : sizeof(Str);
 }
 
-static const Str *cut_fields(const Column *column, size_t count, Arena *arena) {
-    const FieldRows rows = *(const FieldRows *)column->data;
-    const size_t field = column->field;
-    Str *cells = ARENA_ARRAY(arena, Str, count);
+Str *field_rows_cut(const FieldRows *source, size_t field, size_t field_count, size_t row_count,
+                    Arena *arena) {
+    const FieldRows rows = *source;
+    Str *cells = ARENA_ARRAY(arena, Str, row_count);
 #pragma GCC unroll 4
-    for (size_t row = 0; row < count; row++) cells[row] = field_rows_span(&rows, row, field, 1);
-    if (rows.clean) rows.clean(rows.context, cells, count, arena);
+    for (size_t row = 0; row < row_count; row++) cells[row] = field_rows_span(&rows, row, field, field_count);
+    return cells;
+}
+
+static const Str *cut_fields(const Column *column, size_t count, Arena *arena) {
+    const FieldRows *rows = column->data;
+    Str *cells = field_rows_cut(rows, column->field, 1, count, arena);
+    if (rows->clean) rows->clean(rows->context, cells, count, arena);
     return cells;
 }
 
@@ -54,11 +61,10 @@ static const Str *print_items(const Column *flat, size_t count, Arena *arena) {
     static const char digits[2 + PADDING] = "01";
     if (flat->form == COLUMN_TEXT) return flat->data;
     Str *cells = ARENA_ARRAY(arena, Str, count);
-    const Number *numbers = flat->data;
     const uint8_t *flags = flat->data;
     const Value *values = flat->data;
     if (flat->form == COLUMN_NUMBERS)
-        for (size_t row = 0; row < count; row++) cells[row] = number_print(numbers[row], arena);
+        short_numbers_print(flat->data, count, cells, arena);
     else if (flat->form == COLUMN_FLAGS)
         for (size_t row = 0; row < count; row++) cells[row] = (Str){digits + flags[row], 1};
     else

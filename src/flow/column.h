@@ -16,6 +16,8 @@ typedef struct FieldRows {
     const uint32_t *firsts;
     uint32_t gap_bytes;
     char gap; /* the byte between any two fields, or 0 if that is not known */
+    /* A field is in quotes from end to end with those inside doubled, or has none; and `clean` is set. */
+    bool is_regularly_quoted;
     /* Turns raw fields into values, in place. NULL if they are the values already. */
     void (*clean)(const void *context, Str *cells, size_t count, Arena *arena);
     const void *context;
@@ -83,3 +85,6 @@ static inline Str field_rows_span(const FieldRows *rows, size_t row, size_t fiel
     uint32_t start = ends[0] + (field ? rows->gap_bytes : 1);
     return (Str){rows->base + start, ends[field_count] - start};
 }
+
+/* The same for each row. */
+Str *field_rows_cut(const FieldRows *rows, size_t field, size_t field_count, size_t row_count, Arena *arena);

@@ -6,6 +6,7 @@
 #include "format/lines.h"
 #include "format/scan.h"
 
+#define NOT_COUNTED SIZE_MAX
 #define MOST_GUESSES 16
 #define RECORDS_PER_GUESS 3
 
@@ -19,7 +20,8 @@ typedef struct {
     uint32_t *lines;     /* the scanner's */
     size_t record_count; /* good, bad and empty */
     size_t counted_bytes, counted_lines;
-    bool needs_cleaning, may_have_quoted_breaks, has_padded_rows;
+    size_t quoted_lines; /* line breaks inside the records, or NOT_COUNTED */
+    bool needs_cleaning, has_quotes, has_irregular_quotes, may_have_quoted_breaks, has_padded_rows;
 } Splitter;
 
 static void reserve(Offsets *offsets, size_t more, Arena *arena) {
@@ -146,7 +148,8 @@ static size_t split_fast(Splitter *splitter, size_t *from) {
                  splitter->lines};
     ScanResult found = scanner_for(machine_simd())->scan(&scan);
     splitter->needs_cleaning |= found.needs_cleaning;
-    splitter->may_have_quoted_breaks |= found.has_quoted_breaks;
+    splitter->has_quotes |= found.has_quotes;
+    splitter->may_have_quoted_breaks |= found.quoted_break_count > 0;
     splitter->records->is_ascii &= !found.has_high_bytes;
     if (!found.line_count) return found.regular_until;
     splitter->ends.count += scan.lines[found.line_count - 1] + 1;
@@ -164,7 +167,11 @@ static size_t split_fast(Splitter *splitter, size_t *from) {
         }
         before = scan.lines[i];
     }
+    const bool is_whole_text = *from == 0 && found.regular_until == to && !has_enough(splitter);
     *from = (uint32_t)(ends[before] + 1);
+    if (is_whole_text && !found.has_quoted_pairs)
+        splitter->quoted_lines =
+            found.quoted_break_count - scan_count_lines(str_between(text + *from, text + to));
     return found.regular_until < to ? found.regular_until : splitting->text.len;
 }
 
@@ -180,6 +187,8 @@ static bool split_plainly(Splitter *splitter, size_t *from, size_t until) {
         const bool has_quotes = memchr(text.ptr, '"', text.len);
         splitter->needs_cleaning |= has_quotes || memchr(text.ptr, ' ', text.len);
         splitter->may_have_quoted_breaks |= has_quotes;
+        splitter->has_irregular_quotes |= has_quotes;
+        splitter->quoted_lines = NOT_COUNTED;
         splitter->records->is_ascii = false;
         if (record.state == RECORD_CUT_OFF)
             add_bad(splitter, text, "Unclosed quote", false);
@@ -201,6 +210,7 @@ static void make_columns(const Splitter *splitter) {
                         .firsts = splitter->firsts.items,
                         .gap_bytes = (uint32_t)dialect->delimiter.len,
                         .gap = dialect->delimiter.ptr[0],
+                        .is_regularly_quoted = splitter->has_quotes && !splitter->has_irregular_quotes,
                         .clean = splitter->needs_cleaning ? dialect_clean_fields : NULL,
                         .context = dialect};
     if (splitter->has_padded_rows) { /* their blank fields lie past the record's end, and perhaps past the
@@ -226,7 +236,8 @@ static void split(const RecordFormat *self, const Splitting *splitting, Records 
                          .splitting = splitting,
                          .layout = splitting->head->layout,
                          .width = schema_count(&splitting->head->header),
-                         .records = records};
+                         .records = records,
+                         .quoted_lines = NOT_COUNTED};
     const Dialect *dialect = &splitter.layout->dialect;
     const size_t len = splitting->text.len;
     bool can_scan = dialect->delimiter.len == 1 && !dialect->newline.len;
@@ -242,7 +253,9 @@ static void split(const RecordFormat *self, const Splitting *splitting, Records 
             break;
     }
     records->consumed_bytes = from;
-    records->line_count = lines_before(&splitter, from);
+    records->line_count = splitter.quoted_lines == NOT_COUNTED
+                              ? lines_before(&splitter, from)
+                              : splitter.record_count + splitter.quoted_lines;
     records->row_count = splitter.firsts.count;
     make_columns(&splitter);
 }

@@ -110,13 +110,6 @@ static bool undouble_quotes(Str inner, Arena *arena, Str *value) {
     return true;
 }
 
-static ALWAYS_INLINE bool holds_quote(Str text) {
-    for (; text.len > 32; text = str_skip(text, 32))
-        if (top_bits16((load16(text.ptr) == '"') | (load16(text.ptr + 16) == '"'))) return true;
-    return (top_bits16(load16(text.ptr) == '"') | top_bits16(load16(text.ptr + 16) == '"') << 16) &
-           low_bits(text.len);
-}
-
 static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *arena) {
     const bool has_spaces = raw.len && (raw.ptr[0] == ' ' || raw.ptr[raw.len - 1] == ' ');
     Str trimmed = has_spaces ? trim_padded(raw) : raw, value;
@@ -130,7 +123,9 @@ static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *are
 
 void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena) {
     const Dialect local = *(const Dialect *)dialect;
-    for (size_t i = 0; i < count; i++) cells[i] = clean_field(&local, cells[i], arena);
+    for (Str *cell = cells; cell < cells + count; cell++)
+        if (cell->len && ((unsigned char)cell->ptr[0] <= '"' || str_end(*cell)[-1] == ' '))
+            *cell = clean_field(&local, *cell, arena);
 }
 
 Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index,

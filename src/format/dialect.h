@@ -64,6 +64,14 @@ static ALWAYS_INLINE Str trim_padded(Str text) {
     return str_between(text.ptr + __builtin_ctz(front), text.ptr + last_block + 32 - __builtin_clz(back));
 }
 
+/* Takes padded text. */
+static ALWAYS_INLINE bool holds_quote(Str text) {
+    for (; text.len > 32; text = str_skip(text, 32))
+        if (top_bits16((load16(text.ptr) == '"') | (load16(text.ptr + 16) == '"'))) return true;
+    return (top_bits16(load16(text.ptr) == '"') | top_bits16(load16(text.ptr + 16) == '"') << 16) &
+           low_bits(text.len);
+}
+
 /* Nothing but spaces, or the Ctrl-Z with which DOS programs end a file. */
 static inline bool dialect_is_empty_line(Str line) {
     return !str_trim_spaces(line).len || str_equal(line, STR("\x1A"));

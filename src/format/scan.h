@@ -23,7 +23,8 @@ typedef struct {
     size_t regular_until;
     bool needs_cleaning; /* there is a quote, or some field starts or ends with a space */
     bool has_high_bytes;
-    bool has_quoted_breaks;
+    bool has_quotes, has_quoted_pairs; /* the second: two CRs or LFs side by side inside quotes */
+    size_t quoted_break_count;         /* CRs and LFs inside quotes */
 } ScanResult;
 
 typedef struct {

@@ -59,7 +59,8 @@ static TARGET ALWAYS_INLINE Marks mark_beside_spaces(const char *block, Marks se
  * separate loops, since in one the processor would wait for each block's long chain of steps. */
 typedef struct {
     Str text; /* it is cut short at an irregular quote */
-    uint64_t earlier_ends, earlier_inside, earlier_closing, quoted_breaks;
+    uint64_t earlier_ends, earlier_inside, earlier_closing, earlier_breaks, quoted_pairs;
+    size_t quoted_break_count;
     bool has_quotes, has_edge_spaces, has_high_bytes;
     bool has_close_lines; /* some block has held several line ends, as with CRLF */
     uint64_t field_ends[STRIP_BLOCKS + 3], line_ends[STRIP_BLOCKS], quotes[STRIP_BLOCKS];
@@ -94,7 +95,7 @@ static TARGET ALWAYS_INLINE bool mark_strip(Strip *strip, size_t first, size_t c
 /* Unmarks what is inside quotes. Returns how many of the blocks count. */
 static TARGET ALWAYS_INLINE size_t apply_quotes(Strip *strip, size_t first, size_t count) {
     uint64_t earlier_ends = strip->earlier_ends, earlier_inside = strip->earlier_inside,
-             earlier_closing = strip->earlier_closing, quoted_breaks = 0;
+             earlier_closing = strip->earlier_closing;
     for (size_t i = 0; i < count; i++) {
         const uint64_t quotes = strip->quotes[i], inside = prefix_xor(quotes) ^ -(earlier_inside >> 63),
                        closing = quotes & ~inside;
@@ -108,12 +109,17 @@ static TARGET ALWAYS_INLINE size_t apply_quotes(Strip *strip, size_t first, size
             field_ends &= bits_below(bit);
             count = i + 1;
         }
-        quoted_breaks |= strip->line_ends[i] & inside;
+        strip->quotes[i] = inside;
         strip->field_ends[i] = earlier_ends = field_ends;
         earlier_inside = inside, earlier_closing = closing;
     }
     strip->earlier_inside = earlier_inside, strip->earlier_closing = earlier_closing;
-    strip->quoted_breaks |= quoted_breaks;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t breaks = strip->line_ends[i] & strip->quotes[i];
+        strip->quoted_break_count += (size_t)__builtin_popcountll(breaks);
+        strip->quoted_pairs |= breaks & following(breaks, strip->earlier_breaks);
+        strip->earlier_breaks = breaks;
+    }
     return count;
 }
 
@@ -169,9 +175,13 @@ static TARGET ScanResult scan_fields(const Scan *scan) {
         ends = write_offsets(ends, strip.field_ends, count, (uint32_t)(scan->from + first));
         lines = write_lines(&strip, count, end_count, lines);
     }
-    return (ScanResult){(size_t)(lines - scan->lines), scan->from + strip.text.len,
-                        strip.has_quotes || strip.has_edge_spaces, strip.has_high_bytes,
-                        strip.quoted_breaks != 0};
+    return (ScanResult){(size_t)(lines - scan->lines),
+                        scan->from + strip.text.len,
+                        strip.has_quotes || strip.has_edge_spaces,
+                        strip.has_high_bytes,
+                        strip.has_quotes,
+                        strip.quoted_pairs != 0,
+                        strip.quoted_break_count};
 }
 
 static TARGET size_t find_line_ends(Str text, uint32_t *ends, bool *has_high_bytes) {

@@ -1,5 +1,6 @@
 #include "ops/keys.h"
 
+#include "flow/piece.h"
 #include "value/text.h"
 
 /* A length is one byte, or this one and then four. */
@@ -15,6 +16,24 @@ static const Str *key_cells(const Batch *batch, size_t column, bool folds) {
     return folded;
 }
 
+static ALWAYS_INLINE void join_cells(char *to, const Piece *pieces, size_t width, size_t row_count,
+                                     Str *keys) {
+    for (size_t row = 0; row < row_count; row++) {
+        const char *start = to;
+        for (size_t i = 0; i + 1 < width; i++) {
+            const size_t len = pieces[i].cells[row].len;
+            *to++ = (char)MIN(len, LONG_LENGTH);
+            if (UNLIKELY(len >= LONG_LENGTH)) {
+                store32(to, (uint32_t)len);
+                to += sizeof(uint32_t);
+            }
+            to = piece_copy(to, &pieces[i], row);
+        }
+        to = piece_copy(to, &pieces[width - 1], row);
+        keys[row] = str_between(start, to);
+    }
+}
+
 const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
     Arena *arena = batch_arena(batch);
     const size_t row_count = batch->row_count, width = columns->count;
@@ -23,28 +42,18 @@ const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
         Column blank = column_blank();
         return column_text(&blank, row_count, arena);
     }
-    const Str **cells = ARENA_ARRAY(arena, const Str *, width);
+    Piece *pieces = ARENA_ARRAY(arena, Piece, width);
     size_t bytes = row_count * width * (1 + sizeof(uint32_t));
     for (size_t i = 0; i < width; i++) {
-        cells[i] = key_cells(batch, columns->items[i], folds);
-        for (size_t row = 0; row < row_count; row++) bytes += cells[i][row].len;
+        pieces[i] = piece_of(key_cells(batch, columns->items[i], folds), row_count);
+        bytes += pieces[i].bytes;
     }
     Str *keys = ARENA_ARRAY(arena, Str, row_count);
     char *to = arena_alloc(arena, bytes);
-    for (size_t row = 0; row < row_count; row++) {
-        const char *start = to;
-        for (size_t i = 0; i + 1 < width; i++) {
-            Str cell = cells[i][row];
-            *to++ = (char)MIN(cell.len, LONG_LENGTH);
-            if (UNLIKELY(cell.len >= LONG_LENGTH)) {
-                store32(to, (uint32_t)cell.len);
-                to += sizeof(uint32_t);
-            }
-            to = copy_padded(to, cell);
-        }
-        to = copy_padded(to, cells[width - 1][row]);
-        keys[row] = str_between(start, to);
-    }
+    if (width == 2)
+        join_cells(to, (Piece[]){pieces[0], pieces[1]}, 2, row_count, keys);
+    else
+        join_cells(to, pieces, width, row_count, keys);
     return keys;
 }
 

@@ -28,8 +28,8 @@ char *packer_write(const Packer *packer, size_t row, char *to);
 /* Adds every row of the batch, end to end. */
 void packer_add_all(const Packer *packer, size_t row_count, Buffer *out);
 
-/* Copies padded packed rows into columns of the batch, whose row_count says how many. A NULL row is all
- * blank. */
+/* Shows padded packed rows as columns of the batch, whose row_count says how many. The rows must last as long
+ * as the batch. A NULL row is all blank. */
 void packed_rows_unpack(const char *const *rows, const Indexes *columns, Batch *batch);
 /* Where each of `count` rows that lie end to end starts. */
 const char **packed_rows_locate(const char *first, size_t count, Arena *arena);

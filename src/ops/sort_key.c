@@ -1,5 +1,6 @@
 #include "ops/sort_key.h"
 
+#include "flow/piece.h"
 #include "ops/amounts.h"
 #include "value/text.h"
 
@@ -42,8 +43,10 @@ Str sort_key_of_text(Str text, Arena *arena) {
     return encode_text(text, false, arena);
 }
 
-static inline uint8_t reversed_bits(uint32_t byte) {
-    return (uint8_t)(((byte & 0xFF) * 0x80200802ULL & 0x0884422110ULL) * 0x0101010101ULL >> 32);
+static inline uint32_t reverse_within_bytes(uint32_t bits) {
+    bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+    bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+    return (bits & 0x0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F);
 }
 
 /* ASCII texts that fold alike are as long, so one bit a letter tells them apart, at an eighth of the size. */
@@ -57,11 +60,12 @@ static ALWAYS_INLINE Str encode_letter_case(Str text, Arena *arena) {
     }
     char *to = arena_reserve(arena, text.len / 8 + 2);
     to[0] = 0;
-    for (size_t done = 0; done < text.len; done += 16) {
-        uint32_t small = top_bits16(load16(text.ptr + done) >= 'a') & low_bits(text.len - done);
-        to[1 + done / 8] = (char)reversed_bits(small);
-        to[2 + done / 8] = (char)reversed_bits(small >> 8);
-    }
+    size_t done = 0;
+    do {
+        const uint32_t small = top_bits16(load16(text.ptr + done) >= 'a') |
+                               top_bits16(load16(text.ptr + done + 16) >= 'a') << 16;
+        store32(to + 1 + done / 8, reverse_within_bytes(small & low_bits(text.len - done)));
+    } while ((done += 32) < text.len);
     return arena_claim(arena, 1 + (text.len + 7) / 8);
 }
 
@@ -144,16 +148,18 @@ Status sort_keys_encode(const SortKeys *keys, const Flow *input, const Batch *ba
         TRY(keys->items[i].encode(&keys->items[i], input, batch, parts + i * row_count, err));
     if (key_count == 1 && !keys->items[0].descends) return OK;
 
+    Piece *pieces = ARENA_ARRAY(arena, Piece, key_count);
     size_t bytes = 0;
-    for (size_t i = 0; i < key_count * row_count; i++) bytes += parts[i].len;
+    for (size_t i = 0; i < key_count; i++)
+        bytes += (pieces[i] = piece_of(parts + i * row_count, row_count)).bytes;
+    const SortKey *items = keys->items;
     char *to = arena_alloc(arena, bytes);
     for (size_t row = 0; row < row_count; row++) {
         const char *start = to;
         for (size_t i = 0; i < key_count; i++) {
-            Str part = parts[i * row_count + row];
-            copy_padded(to, part);
-            if (keys->items[i].descends) invert(to, part.len);
-            to += part.len;
+            char *end = piece_copy(to, &pieces[i], row);
+            if (items[i].descends) invert(to, (size_t)(end - to));
+            to = end;
         }
         parts[row] = str_between(start, to);
     }

@@ -151,6 +151,8 @@ static void sort_range(Sorting *sorting, Range range) {
 }
 
 void records_gather(RecordList records, Arena *arena) {
+    /* Rows in one block can be shown as columns with no further copy. */
+    arena_reserve(arena, MIN(records.count * 4 * CACHE_LINE_BYTES, MIB));
     for (size_t i = 0, count = records.count, gathered = 0; i < count && gathered < MOST_GATHERED_BYTES;
          i++) {
         const char *soon = records.items[MIN(i + FETCH_AHEAD, count - 1)];

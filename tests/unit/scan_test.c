@@ -23,7 +23,10 @@ static void scan_by_model(const Scan *scan, Found *found) {
             return;
         }
         found->result.needs_cleaning |= is_quote;
-        found->result.has_quoted_breaks |= state == QUOTED && is_line_end(c);
+        found->result.has_quotes |= is_quote;
+        found->result.quoted_break_count += state == QUOTED && is_line_end(c);
+        found->result.has_quoted_pairs |=
+            state == QUOTED && is_line_end(c) && is_line_end(scan->text[at - 1]);
         found->result.has_high_bytes |= (c & 0x80) != 0;
         found->result.needs_cleaning |=
             state == STARTING ? c == ' ' : state == PLAIN && separates && scan->text[at - 1] == ' ';
@@ -50,9 +53,11 @@ static void check_scan(const Scanner *scanner, Scan scan, int round) {
     CHECK(memcmp(found.ends, expected.ends, end_count * sizeof(uint32_t)) == 0, "round %d", round);
     /* Past an irregular quote the flags may be set needlessly, but never be missing. */
     int extra = (got.needs_cleaning > wanted.needs_cleaning) + (got.has_high_bytes > wanted.has_high_bytes) +
-                (got.has_quoted_breaks > wanted.has_quoted_breaks);
+                (got.has_quotes > wanted.has_quotes) + (got.has_quoted_pairs > wanted.has_quoted_pairs) +
+                (got.quoted_break_count > wanted.quoted_break_count);
     CHECK(got.needs_cleaning >= wanted.needs_cleaning && got.has_high_bytes >= wanted.has_high_bytes &&
-              got.has_quoted_breaks >= wanted.has_quoted_breaks,
+              got.has_quotes >= wanted.has_quotes && got.has_quoted_pairs >= wanted.has_quoted_pairs &&
+              got.quoted_break_count >= wanted.quoted_break_count,
           "round %d", round);
     CHECK(!extra || got.regular_until < scan.to, "round %d", round);
 }
@@ -73,9 +78,20 @@ static void check_census(const Scanner *scanner, Str text, int round) {
 }
 
 static size_t make_text(char *text) {
-    static const char *const pieces[] = {
-        "a", "word,", ",", "\n", "\r\n", ",\"q,\n\"\"r\",", "long text here", "\r", "\xC3\xA9", " ", "\""};
-    size_t len = 0, target = random_below(random_below(4) ? 700 : MOST_BYTES - 20),
+    static const char *const pieces[] = {"a",
+                                         "word,",
+                                         ",",
+                                         "\n",
+                                         "\r\n",
+                                         ",\"q,\n\"\"r\",",
+                                         "long text here",
+                                         "\r",
+                                         "\xC3\xA9",
+                                         ",\"\r\n\",",
+                                         ",,,,,,,,,,,,,,,,,,,,",
+                                         " ",
+                                         "\""};
+    size_t len = 0, target = random_below(random_below(4) ? 700 : MOST_BYTES - 30),
            kinds = 3 + random_below(COUNT_OF(pieces) - 2);
     while (len < target) len = (size_t)(stpcpy(text + len, pieces[random_below(kinds)]) - text);
     for (size_t i = 0; i < PADDING; i++) text[len + i] = "\",\n \xFF"[random_below(5)];
