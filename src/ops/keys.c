@@ -11,6 +11,7 @@ static const Str *key_cells(const Batch *batch, size_t column, bool folds) {
     if (!folds) return cells;
     Arena *arena = batch_arena(batch);
     Str *folded = ARENA_ARRAY(arena, Str, batch->row_count);
+    if (texts_to_case_quickly(cells, batch->row_count, CASE_LOWER, folded, arena)) return folded;
     for (size_t row = 0; row < batch->row_count; row++)
         folded[row] = text_to_case(cells[row], CASE_LOWER, arena);
     return folded;

@@ -1,27 +1,17 @@
-#include "ops/packed_rows.h"
+#include "ops/packed_row_write.h"
 
 #include "base/simd_variants.h"
 
 #define PREFETCH_ROWS 16
 /* Fields are found by 32-bit offsets, of which the rest are left for the length of the last row. */
 #define MOST_REACH_BYTES ((size_t)1 << 31)
-#define HEADER_BYTES sizeof(uint32_t)
-#define ENDS_AT_ONCE 8
-
-typedef uint8_t Ends8 __attribute__((vector_size(ENDS_AT_ONCE)));
-typedef uint16_t Ends16 __attribute__((vector_size(2 * ENDS_AT_ONCE)));
-typedef uint32_t Ends32 __attribute__((vector_size(4 * ENDS_AT_ONCE)));
-
-static inline size_t end_bytes_for(size_t row_bytes) {
-    return LIKELY(row_bytes <= UINT8_MAX) ? 1 : row_bytes <= UINT16_MAX ? 2 : 4;
-}
 
 Packer packer_of(const Batch *batch, const Indexes *columns) {
     Stretch *stretches;
     const size_t count = batch_stretches(batch, columns, &stretches), row_count = batch->row_count;
     const uint32_t width = (uint32_t)columns->count;
     uint32_t *sizes = ARENA_ARRAY(batch_arena(batch), uint32_t, row_count);
-    for (size_t row = 0; row < row_count; row++) sizes[row] = (uint32_t)(HEADER_BYTES + width + count);
+    for (size_t row = 0; row < row_count; row++) sizes[row] = (uint32_t)(PACKED_HEADER_BYTES + width + count);
     char gap = '\t';
     for (size_t i = 0, runs = 0; i < count; i++) {
         const Stretch stretch = stretches[i];
@@ -35,21 +25,14 @@ Packer packer_of(const Batch *batch, const Indexes *columns) {
     return (Packer){stretches, count, width, sizes, gap};
 }
 
-/* These two may go on to the next multiple of ENDS_AT_ONCE. */
-static ALWAYS_INLINE void narrow_ends(char *to, size_t end_bytes, const uint32_t *ends, size_t count,
-                                      uint32_t shift) {
-    for (size_t done = 0; done < count; done += ENDS_AT_ONCE, to += ENDS_AT_ONCE * end_bytes) {
-        Ends32 wide;
-        memcpy(&wide, ends + done, sizeof wide);
-        wide += shift;
-        const Ends16 half = __builtin_convertvector(wide, Ends16);
-        const Ends8 narrow = __builtin_convertvector(half, Ends8);
-        if (end_bytes == 1) memcpy(to, &narrow, sizeof narrow);
-        if (end_bytes == 2) memcpy(to, &half, sizeof half);
-        if (end_bytes == 4) memcpy(to, &wide, sizeof wide);
+void packer_add_all(const Packer *packer, size_t row_count, Buffer *out) {
+    for (size_t row = 0; row < row_count; row++) {
+        packer_write(packer, row, buffer_reserve(out, packer->sizes[row]));
+        out->len += packer->sizes[row];
     }
 }
 
+/* May go on to the next multiple of ENDS_AT_ONCE. */
 static ALWAYS_INLINE void widen_ends(uint32_t *to, const char *ends, size_t end_bytes, size_t count,
                                      uint32_t shift) {
     for (size_t done = 0; done < count; done += ENDS_AT_ONCE, ends += ENDS_AT_ONCE * end_bytes) {
@@ -65,43 +48,6 @@ static ALWAYS_INLINE void widen_ends(uint32_t *to, const char *ends, size_t end_
             wide = __builtin_convertvector(half, Ends32);
         wide += shift;
         memcpy(to + done, &wide, sizeof wide);
-    }
-}
-
-static ALWAYS_INLINE char *write_row(const Packer packer, size_t row, char *to, size_t end_bytes) {
-    const Stretch *const last = packer.stretches + packer.stretch_count;
-    uint32_t offset = 0;
-    for (const Stretch *stretch = packer.stretches; stretch < last; stretch++) {
-        const uint32_t end = offset + (uint32_t)stretch_bytes(stretch, row).len;
-        if (stretch->width == 1) {
-            memcpy(to, &end, end_bytes);
-        } else {
-            const uint32_t *ends = stretch->rows.ends + stretch->rows.firsts[row] + stretch->field;
-            narrow_ends(to, end_bytes, ends + 1, stretch->width, offset - ends[0] - 1);
-        }
-        to += stretch->width * end_bytes;
-        offset = end + 1;
-    }
-    for (const Stretch *stretch = packer.stretches; stretch < last; stretch++) {
-        to = copy_padded(to, stretch_bytes(stretch, row));
-        *to++ = packer.gap;
-    }
-    return to;
-}
-
-char *packer_write(const Packer *packer, size_t row, char *to) {
-    const size_t end_bytes = end_bytes_for(packer->sizes[row]);
-    store32(to, packer->sizes[row]);
-    to += HEADER_BYTES;
-    return end_bytes == 1   ? write_row(*packer, row, to, 1)
-           : end_bytes == 2 ? write_row(*packer, row, to, 2)
-                            : write_row(*packer, row, to, 4);
-}
-
-void packer_add_all(const Packer *packer, size_t row_count, Buffer *out) {
-    for (size_t row = 0; row < row_count; row++) {
-        packer_write(packer, row, buffer_reserve(out, packer->sizes[row]));
-        out->len += packer->sizes[row];
     }
 }
 
@@ -161,12 +107,12 @@ SIMD_VARIANTS(char, find_ends,
         firsts[row] = packed ? (uint32_t)(next - ends) : 0;
         if (!packed) continue;
         const size_t size = packed_row_bytes(packed), end_bytes = end_bytes_for(size);
-        const uint32_t start = (uint32_t)((uintptr_t)packed - base + HEADER_BYTES + width * end_bytes);
+        const uint32_t start = (uint32_t)((uintptr_t)packed - base + PACKED_HEADER_BYTES + width * end_bytes);
         *next = start - 1;
         if (LIKELY(end_bytes == 1))
-            widen_ends(next + 1, packed + HEADER_BYTES, 1, width, start);
+            widen_ends(next + 1, packed + PACKED_HEADER_BYTES, 1, width, start);
         else
-            widen_ends(next + 1, packed + HEADER_BYTES, end_bytes, width, start);
+            widen_ends(next + 1, packed + PACKED_HEADER_BYTES, end_bytes, width, start);
         any_gap |= packed[size - 1];
         all_gaps &= packed[size - 1];
         next += width + 1;
@@ -208,7 +154,8 @@ const char **packed_rows_locate(const char *first, size_t count, Arena *arena) {
 Str packed_row_cell(const char *row, size_t width, size_t index) {
     const size_t end_bytes = end_bytes_for(packed_row_bytes(row));
     const uint32_t mask = low_bits(8 * end_bytes);
-    const char *end = row + HEADER_BYTES + index * end_bytes, *cells = row + HEADER_BYTES + width * end_bytes;
+    const char *end = row + PACKED_HEADER_BYTES + index * end_bytes,
+               *cells = row + PACKED_HEADER_BYTES + width * end_bytes;
     return str_between(index ? cells + (load32(end - end_bytes) & mask) + 1 : cells,
                        cells + (load32(end) & mask));
 }

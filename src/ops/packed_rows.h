@@ -23,8 +23,6 @@ typedef struct {
 
 /* Packs these columns of the batch's rows. */
 Packer packer_of(const Batch *batch, const Indexes *columns);
-/* Returns the end of the row. It may also overwrite the PADDING bytes after that. */
-char *packer_write(const Packer *packer, size_t row, char *to);
 /* Adds every row of the batch, end to end. */
 void packer_add_all(const Packer *packer, size_t row_count, Buffer *out);
 

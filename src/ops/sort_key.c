@@ -1,11 +1,13 @@
 #include "ops/sort_key.h"
 
+#include "base/simd_variants.h"
 #include "flow/piece.h"
 #include "ops/amounts.h"
 #include "value/text.h"
 
 #include <locale.h>
 
+/* The text and a 0, with the bytes 0 and 1 in it written as 1 1 and 1 2. */
 static Str escape_text(Str text, Arena *arena) {
     char *start = arena_reserve(arena, 2 * text.len + 1), *to = start;
     for (size_t i = 0; i < text.len; i++) {
@@ -17,30 +19,43 @@ static Str escape_text(Str text, Arena *arena) {
     return arena_claim(arena, (size_t)(to - start));
 }
 
-/* The text and a 0, with the bytes 0 and 1 in it written as 1 1 and 1 2. Folding ASCII is done on the way. */
-static ALWAYS_INLINE Str encode_text(Str text, bool folds, Arena *arena) {
-    char *to = arena_reserve(arena, text.len + 1);
-    uint32_t unusual = 0;
+/* Writes the key of a text that is usual, looking at `step` bytes at a time, and returns its end; else NULL.
+ * It takes up to two bytes more than the text. */
+typedef char *PutKey(char *to, Str text, size_t step);
+typedef Str EncodeSlowly(Str text, Arena *arena);
+
+/* The text and a 0. It is unusual if it holds the bytes 0 or 1, or cannot be folded as ASCII. */
+static ALWAYS_INLINE char *put_text(char *to, Str text, size_t step, bool folds) {
     size_t done = 0;
     do {
-        uint32_t found = 0;
+        uint64_t unusual = (uint64_t)1 << 63;
 #pragma GCC unroll 2
-        for (size_t half = 0; half < 32; half += 16) {
-            Bytes16 bytes = load16(text.ptr + done + half);
-            found |= top_bits16(folds ? bytes <= 1 : (bytes & ~1) == 0) << half;
-            store16(to + done + half, folds ? bytes ^ ((bytes >= 'A') & (bytes <= 'Z') & 0x20) : bytes);
+        for (size_t at = 0; at < step; at += 16) {
+            const Bytes16 bytes = load16(text.ptr + done + at);
+            unusual |= (uint64_t)top_bits16(folds ? bytes <= 1 : (bytes & ~1) == 0) << at;
+            store16(to + done + at, folds ? ascii_to_case(bytes, CASE_LOWER) : bytes);
         }
-        unusual |= found & low_bits(text.len - done);
-        done += 32;
-    } while (done < text.len);
-    if (UNLIKELY(unusual))
-        return escape_text(folds ? text_to_case_slowly(text, CASE_LOWER, arena) : text, arena);
+        if (UNLIKELY((size_t)__builtin_ctzll(unusual) < MIN(text.len - done, step))) return NULL;
+    } while (step > 16 && UNLIKELY((done += step) < text.len));
     to[text.len] = 0;
-    return arena_claim(arena, text.len + 1);
+    return to + text.len + 1;
+}
+
+static ALWAYS_INLINE char *put_exact(char *to, Str text, size_t step) {
+    return put_text(to, text, step, false);
+}
+
+static ALWAYS_INLINE char *put_folded(char *to, Str text, size_t step) {
+    return put_text(to, text, step, true);
+}
+
+static Str escape_folded(Str text, Arena *arena) {
+    return escape_text(text_to_case_slowly(text, CASE_LOWER, arena), arena);
 }
 
 Str sort_key_of_text(Str text, Arena *arena) {
-    return encode_text(text, false, arena);
+    char *start = arena_reserve(arena, text.len + 1);
+    return put_exact(start, text, 32) ? arena_claim(arena, text.len + 1) : escape_text(text, arena);
 }
 
 static inline uint32_t reverse_within_bytes(uint32_t bits) {
@@ -50,33 +65,59 @@ static inline uint32_t reverse_within_bytes(uint32_t bits) {
 }
 
 /* ASCII texts that fold alike are as long, so one bit a letter tells them apart, at an eighth of the size. */
-static ALWAYS_INLINE Str encode_letter_case(Str text, Arena *arena) {
-    if (UNLIKELY(!is_ascii_padded(text))) {
-        Str exact = escape_text(text, arena);
-        char *marked = arena_reserve(arena, exact.len + 1);
-        *marked = (char)0xFF;
-        copy_padded(marked + 1, exact);
-        return arena_claim(arena, exact.len + 1);
-    }
-    char *to = arena_reserve(arena, text.len / 8 + 2);
-    to[0] = 0;
+static ALWAYS_INLINE char *put_letter_case(char *to, Str text, size_t step) {
     size_t done = 0;
+    *to++ = 0;
     do {
-        const uint32_t small = top_bits16(load16(text.ptr + done) >= 'a') |
-                               top_bits16(load16(text.ptr + done + 16) >= 'a') << 16;
-        store32(to + 1 + done / 8, reverse_within_bytes(small & low_bits(text.len - done)));
-    } while ((done += 32) < text.len);
-    return arena_claim(arena, 1 + (text.len + 7) / 8);
+        const uint32_t valid = low_bits(text.len - done);
+        uint32_t small = 0, high = 0;
+#pragma GCC unroll 2
+        for (size_t at = 0; at < step; at += 16) {
+            small |= top_bits16(load16(text.ptr + done + at) >= 'a') << at;
+            high |= top_bits16(load16(text.ptr + done + at)) << at;
+        }
+        if (UNLIKELY(high & valid)) return NULL;
+        store32(to + done / 8, reverse_within_bytes(small & valid));
+    } while (step > 16 && UNLIKELY((done += step) < text.len));
+    return to + (text.len + 7) / 8;
 }
 
-#define TEXT_ENCODER(name, part)                                                                     \
-    Status name(const SortKey *key, const Flow *input, const Batch *batch, Str *parts, Error *err) { \
-        const Str *cells = batch_text(batch, key->column);                                           \
-        Arena *arena = batch_arena(batch);                                                           \
-        (void)input, (void)err;                                                                      \
-        for (size_t row = 0, count = batch->row_count; row < count; row++) parts[row] = part;        \
-        return OK;                                                                                   \
+static Str mark_exact(Str text, Arena *arena) {
+    const Str exact = escape_text(text, arena);
+    char *marked = arena_reserve(arena, exact.len + 1);
+    *marked = (char)0xFF;
+    copy_padded(marked + 1, exact);
+    return arena_claim(arena, exact.len + 1);
+}
+
+static ALWAYS_INLINE void encode_texts(Piece cells, size_t count, size_t step, PutKey *put,
+                                       EncodeSlowly *slowly, Str *parts, Arena *arena) {
+    char *to = arena_alloc(arena, cells.bytes + 2 * count + PADDING);
+    for (size_t row = 0; row < count; row++) {
+        char *end = put(to, cells.cells[row], step);
+        parts[row] = LIKELY(end) ? str_between(to, end) : slowly(cells.cells[row], arena);
+        to = LIKELY(end) ? end : to;
     }
+}
+
+#define TEXT_ENCODER(name, put, slowly)                                                                 \
+    SIMD_VARIANTS(Status, name##_all, (Piece cells, size_t count, Str * parts, Arena * arena),          \
+                  (cells, count, parts, arena)) {                                                       \
+        if (cells.bound <= 16)                                                                          \
+            encode_texts(cells, count, 16, put, slowly, parts, arena);                                  \
+        else                                                                                            \
+            encode_texts(cells, count, 32, put, slowly, parts, arena);                                  \
+        return OK;                                                                                      \
+    }                                                                                                   \
+    Status name(const SortKey *key, const Flow *input, const Batch *batch, Str *parts, Error *err) {    \
+        (void)input, (void)err;                                                                         \
+        return name##_all(piece_of(batch_text(batch, key->column), batch->row_count), batch->row_count, \
+                          parts, batch_arena(batch));                                                   \
+    }
+
+TEXT_ENCODER(sort_key_exact, put_exact, escape_text)
+TEXT_ENCODER(sort_key_folded, put_folded, escape_folded)
+TEXT_ENCODER(sort_key_letter_case, put_letter_case, mark_exact)
 
 static Str encode_collated(Str text, locale_t locale, Arena *arena) {
     const char *terminated = arena_copy(arena, text).ptr;
@@ -85,10 +126,13 @@ static Str encode_collated(Str text, locale_t locale, Arena *arena) {
     return (Str){weights, strxfrm_l(weights, terminated, size, locale) + 1};
 }
 
-TEXT_ENCODER(sort_key_exact, encode_text(cells[row], false, arena))
-TEXT_ENCODER(sort_key_folded, encode_text(cells[row], true, arena))
-TEXT_ENCODER(sort_key_letter_case, encode_letter_case(cells[row], arena))
-TEXT_ENCODER(sort_key_collated, encode_collated(cells[row], (locale_t)key->context, arena))
+Status sort_key_collated(const SortKey *key, const Flow *input, const Batch *batch, Str *parts, Error *err) {
+    const Str *cells = batch_text(batch, key->column);
+    (void)input, (void)err;
+    for (size_t row = 0; row < batch->row_count; row++)
+        parts[row] = encode_collated(cells[row], (locale_t)key->context, batch_arena(batch));
+    return OK;
+}
 
 static void invert(char *bytes, size_t len) {
     for (size_t done = 0; done < len; done += 16) store16(bytes + done, ~load16(bytes + done));

@@ -1,13 +1,13 @@
 #include "ops/sorter.h"
 
 #include "base/hash.h"
+#include "ops/packed_row_write.h"
+#include "ops/sort_bounds.h"
 #include "ops/sort_runs.h"
 
 #include <stdlib.h>
 
 #define SAMPLES_PER_RANGE 24
-#define MOST_RANGES ((size_t)1 << 16)
-#define SEARCHES_AT_ONCE 16
 #define RECORDS_PER_SLICE ((size_t)1 << 16)
 
 typedef struct Share Share;
@@ -26,7 +26,6 @@ struct Share {
     Buffer records; /* pointers */
     Buffer stints;
     uint64_t ticket; /* of the last stint */
-    char *open;      /* the record being written */
     size_t bytes, added_count;
     Positions positions;
 };
@@ -45,9 +44,7 @@ struct Sorter {
     Arena arena;
 
     size_t range_count;
-    const char **bounds;     /* range i starts at bounds[i]; there is none for range 0 */
-    Uint128 *bound_prefixes; /* their first 16 bytes, which mostly decide */
-    uint16_t *ranges_before; /* for each bound, the last range that starts with a lower prefix */
+    SortBounds bounds;
     LIST(Slice) slices;
     const char **dealt;
     size_t *range_starts; /* in `dealt` */
@@ -96,16 +93,8 @@ static Share *share_of(Sorter *sorter, const Worker *worker) {
 }
 
 static ALWAYS_INLINE char *begin_record(Share *share, Str key, uint64_t position, size_t most_payload_bytes) {
-    share->open =
-        arena_reserve(&share->arena, RECORD_HEADER_BYTES + key.len + sizeof position + most_payload_bytes);
-    return record_begin(share->open, key, position);
-}
-
-static ALWAYS_INLINE void end_record(Share *share, const char *end) {
-    record_end(share->open, end);
-    share->bytes += arena_claim(&share->arena, (size_t)(end - share->open)).len;
-    share->added_count++;
-    buffer_add(&share->records, (Str){(const char *)&share->open, sizeof share->open});
+    const size_t most_bytes = RECORD_HEADER_BYTES + key.len + sizeof position + most_payload_bytes;
+    return record_begin(arena_reserve(&share->arena, most_bytes), key, position);
 }
 
 char *sorter_begin_record(Sorter *sorter, Worker *worker, Str key, uint64_t position,
@@ -113,20 +102,39 @@ char *sorter_begin_record(Sorter *sorter, Worker *worker, Str key, uint64_t posi
     return begin_record(share_of(sorter, worker), key, position, most_payload_bytes);
 }
 
+static ALWAYS_INLINE void end_record(Share *share, const char *end) {
+    char *record = share->arena.next;
+    record_end(record, end);
+    share->bytes += arena_claim(&share->arena, (size_t)(end - record)).len;
+    share->added_count++;
+    buffer_add(&share->records, (Str){(const char *)&record, sizeof record});
+}
+
 void sorter_end_record(Sorter *sorter, Worker *worker, const char *end) {
     end_record(sorter->shares[worker->index], end);
+}
+
+static ALWAYS_INLINE void add_rows(Share *share, const Str *keys, size_t count, uint64_t first,
+                                   const Packer *packers, size_t packer_count) {
+    for (size_t row = 0; row < count; row++) {
+        size_t payload_bytes = 0;
+        for (size_t i = 0; i < packer_count; i++) payload_bytes += packers[i].sizes[row];
+        char *to = begin_record(share, keys[row], first + row, payload_bytes);
+        for (size_t i = 0; i < packer_count; i++) to = packer_write(&packers[i], row, to);
+        end_record(share, to);
+    }
 }
 
 Status sorter_add_rows(Sorter *sorter, const Batch *batch, const Str *keys, const Packer *packers,
                        size_t packer_count, Error *err) {
     Share *share = share_of(sorter, batch->worker);
     const uint64_t first = positions_take(&share->positions, batch);
-    for (size_t row = 0; row < batch->row_count; row++) {
-        size_t bound = 0;
-        for (size_t i = 0; i < packer_count; i++) bound += packers[i].sizes[row];
-        char *to = begin_record(share, keys[row], first + row, bound);
-        for (size_t i = 0; i < packer_count; i++) to = packer_write(&packers[i], row, to);
-        end_record(share, to);
+    if (packer_count == 1 && packers->stretch_count == 1) { /* rows as they were read; the loops fold away */
+        const Stretch only = *packers->stretches;
+        add_rows(share, keys, batch->row_count, first,
+                 &(Packer){&only, 1, packers->column_count, packers->sizes, packers->gap}, 1);
+    } else {
+        add_rows(share, keys, batch->row_count, first, packers, packer_count);
     }
     return sorter_relieve(sorter, batch->worker, err);
 }
@@ -164,11 +172,6 @@ uint64_t sorter_next_position(const Sorter *sorter) {
     return sorter->owner->task->next_ticket << 32;
 }
 
-static inline Uint128 prefix_of(const char *record) {
-    const char *key = record_key(record).ptr;
-    return (Uint128)__builtin_bswap64(load64(key)) << 64 | __builtin_bswap64(load64(key + 8));
-}
-
 /* One record from each stretch of `step`, at a scrambled place in it, so that no rhythm in the data can fool
  * us. */
 static void choose_bounds(Sorter *sorter, size_t count) {
@@ -181,52 +184,12 @@ static void choose_bounds(Sorter *sorter, size_t count) {
                 records.items[at + hash_mix(at + 1, 0x9E3779B97F4A7C15U) % MIN(step, records.count - at)];
     }
     records_sort(sample, &sorter->arena);
-    sorter->bounds = ARENA_ARRAY(&sorter->arena, const char *, sorter->range_count);
-    for (size_t i = 1; i < sorter->range_count; i++)
-        sorter->bounds[i] = record_copy_bound(sample.items[i * sample.count / sorter->range_count],
-                                              sorter->options.keeps_groups, &sorter->arena);
-    Uint128 *prefixes = sorter->bound_prefixes = ARENA_ZEROED(&sorter->arena, Uint128, sorter->range_count);
-    uint16_t *before = sorter->ranges_before = ARENA_ZEROED(&sorter->arena, uint16_t, sorter->range_count);
-    for (size_t i = 1; i < sorter->range_count; i++) {
-        prefixes[i] = prefix_of(sorter->bounds[i]);
-        before[i] = prefixes[i] == prefixes[i - 1] ? before[i - 1] : (uint16_t)(i - 1);
-    }
-}
-
-/* The record's prefix equals that of bound `last`, so whole keys must decide. */
-static size_t search_exactly(const Sorter *sorter, const char *record, size_t last) {
-    size_t found = sorter->ranges_before[last];
-    for (size_t span = last - found + 1; span > 1; span -= span / 2)
-        found += span / 2 & ((size_t)record_precedes(record, sorter->bounds[found + span / 2]) - 1);
-    return found;
+    sorter->bounds =
+        sort_bounds_of(sample, sorter->range_count, sorter->options.keeps_groups, &sorter->arena);
 }
 
 static RecordList records_of_stint(const Stint *stint) {
     return (RecordList){records_of(stint->share).items + stint->first, stint->end - stint->first};
-}
-
-/* A binary search for each record. They go a step at a time, side by side, since each step of one must wait
- * for the step before. */
-static void classify(const Sorter *sorter, const char *const *records, size_t count, uint16_t *ranges) {
-    const Uint128 *bounds = sorter->bound_prefixes, *found[SEARCHES_AT_ONCE];
-    Uint128 keys[SEARCHES_AT_ONCE];
-    uint8_t tied[SEARCHES_AT_ONCE] = {0};
-    size_t tied_count = 0;
-    for (size_t i = 0; i < count; i++) keys[i] = prefix_of(records[i]), found[i] = bounds;
-    for (size_t span = sorter->range_count; span > 1; span -= span / 2) {
-#pragma GCC unroll 4
-        for (size_t i = 0; i < count; i++) {
-            const Uint128 *middle = found[i] + span / 2;
-            found[i] = middle - (span / 2 & -(size_t)(keys[i] < *middle));
-        }
-    }
-    for (size_t i = 0; i < count; i++) {
-        ranges[i] = (uint16_t)(found[i] - bounds);
-        tied[tied_count] = (uint8_t)i;
-        tied_count += *found[i] == keys[i];
-    }
-    for (size_t i = 0; i < tied_count; i++)
-        ranges[tied[i]] = (uint16_t)search_exactly(sorter, records[tied[i]], ranges[tied[i]]);
 }
 
 static Status classify_slice(void *context, Worker *worker, size_t index, Error *err) {
@@ -236,12 +199,7 @@ static Status classify_slice(void *context, Worker *worker, size_t index, Error 
     memset(slice->places, 0, sorter->range_count * sizeof *slice->places);
     for (const Stint *stint = slice->first; stint < slice->end; stint++) {
         const RecordList records = records_of_stint(stint);
-        for (size_t first = 0; first < records.count; first += SEARCHES_AT_ONCE) {
-            const size_t end = MIN(first + SEARCHES_AT_ONCE, records.count);
-            for (size_t i = end; i < MIN(end + SEARCHES_AT_ONCE, records.count); i++)
-                __builtin_prefetch(records.items[i] + RECORD_HEADER_BYTES + 8);
-            classify(sorter, records.items + first, end - first, stint->ranges + first);
-        }
+        sort_bounds_classify(&sorter->bounds, records, stint->ranges);
         for (size_t i = 0; i < records.count; i++) slice->places[stint->ranges[i]]++;
     }
     return OK;

@@ -124,6 +124,35 @@ Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena) {
 }
 
 /* Characters of two bytes, which mostly map to two bytes, are patched in place. */
+/* Maps texts for as long as they are within `step` bytes, and returns their count. */
+static ALWAYS_INLINE size_t map_short_texts(const Str *texts, size_t count, size_t step, LetterCase wanted,
+                                            char *to, Str *mapped, Bytes16 *high) {
+    size_t row = 0;
+    for (; row < count && LIKELY(texts[row].len <= step); row++, to += step) {
+        const Str text = texts[row];
+#pragma GCC unroll 2
+        for (size_t at = 0; at < step; at += 16) {
+            const Bytes16 bytes = load16(text.ptr + at);
+            *high |= bytes & load16(window_of(text.len) + at);
+            store16(to + at, ascii_to_case(bytes, wanted));
+        }
+        mapped[row] = (Str){to, text.len};
+    }
+    return row;
+}
+
+bool texts_to_case_quickly(const Str *texts, size_t count, LetterCase wanted, Str *mapped, Arena *arena) {
+    if (count && !is_ascii_padded(texts[0])) return false;
+    Bytes16 high = {0};
+    char *to = arena_reserve(arena, 32 * count);
+    const size_t narrow = map_short_texts(texts, count, 16, wanted, to, mapped, &high);
+    const size_t wide =
+        map_short_texts(texts + narrow, count - narrow, 32, wanted, to + 16 * narrow, mapped + narrow, &high);
+    if (narrow + wide < count || top_bits16(high)) return false;
+    arena_claim(arena, 16 * narrow + 32 * wide);
+    return true;
+}
+
 Str text_finish_case(Str text, LetterCase wanted, Arena *arena) {
     for (size_t done = 0; done < text.len; done += 16) {
         Bytes16 bytes = load16(text.ptr + done);

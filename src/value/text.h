@@ -30,20 +30,30 @@ Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena);
 /* For text_to_case, which has mapped the ASCII letters into the room last reserved in the arena. */
 Str text_finish_case(Str text, LetterCase wanted, Arena *arena);
 
+static ALWAYS_INLINE Bytes16 ascii_to_case(Bytes16 bytes, LetterCase wanted) {
+    /* The sum puts the letters that must change at the bottom of the signed range. */
+    typedef unsigned char Unsigned16 __attribute__((vector_size(16)));
+    const Bytes16 moved =
+        (Bytes16)((Unsigned16)bytes + (unsigned char)(0x80 - (wanted == CASE_UPPER ? 'a' : 'A')));
+    return bytes ^ ((moved < -0x80 + 26) & 0x20);
+}
+
 /* Maps padded text one character at a time. Folding for a comparison is mapping to CASE_LOWER. */
 static ALWAYS_INLINE Str text_to_case(Str text, LetterCase wanted, Arena *arena) {
-    signed char first = wanted == CASE_UPPER ? 'a' : 'A', last = wanted == CASE_UPPER ? 'z' : 'Z';
     char *to = arena_reserve(arena, text.len);
     size_t done = 0;
     do {
         Bytes16 low = load16(text.ptr + done), high = load16(text.ptr + done + 16);
-        store16(to + done, low ^ ((low >= first) & (low <= last) & 0x20));
-        store16(to + done + 16, high ^ ((high >= first) & (high <= last) & 0x20));
+        store16(to + done, ascii_to_case(low, wanted));
+        store16(to + done + 16, ascii_to_case(high, wanted));
         done += 32;
     } while (done < text.len);
     return LIKELY(is_ascii_padded(text)) ? arena_claim(arena, text.len)
                                          : text_finish_case(text, wanted, arena);
 }
+
+/* The same for many texts, if all are ASCII and none is over 32 bytes. */
+bool texts_to_case_quickly(const Str *texts, size_t count, LetterCase wanted, Str *mapped, Arena *arena);
 
 int text_compare_folded(Str a, Str b);
 

@@ -54,11 +54,16 @@ static Status concatenate_batch(Call *call, const Operand *args, size_t count, v
     return OK;
 }
 
-#define CASE_MAPPER(name, letter_case)                                                \
-    HOT_KERNEL(name, "t:t") {                                                         \
-        Chars chars;                                                                  \
-        TRY(chars_of(call, args[0].text, &chars));                                    \
-        return give_text(result, text_to_case(chars.text, letter_case, call->arena)); \
+#define CASE_MAPPER(name, letter_case)                                                                   \
+    HOT_KERNEL(name, "t:t") {                                                                            \
+        Chars chars;                                                                                     \
+        TRY(chars_of(call, args[0].text, &chars));                                                       \
+        return give_text(result, text_to_case(chars.text, letter_case, call->arena));                    \
+    }                                                                                                    \
+    static Status name##_all(Call *call, const Operand *args, size_t count, void *results) {             \
+        return args->mask && texts_to_case_quickly(args->data, count, letter_case, results, call->arena) \
+                   ? OK                                                                                  \
+                   : name##_batch(call, args, count, results);                                           \
     }
 
 CASE_MAPPER(upper, CASE_UPPER)
@@ -209,8 +214,8 @@ const Function functions_string[] = {
     {"right", "t:ti", "right(s, count)", "The last characters of s.", right, right_batch},
     {"length", "n:t", "length(s)", "The number of characters.", length, length_batch},
     {"concat", "t:t*", "concat(a, ...)", "The arguments, joined.", concatenate, concatenate_batch},
-    {"upper", "t:t", "upper(s)", "s in capitals, accented letters included.", upper, upper_batch},
-    {"lower", "t:t", "lower(s)", "s in small letters.", lower, lower_batch},
+    {"upper", "t:t", "upper(s)", "s in capitals, accented letters included.", upper, upper_all},
+    {"lower", "t:t", "lower(s)", "s in small letters.", lower, lower_all},
     {"capitalize", "t:t", "capitalize(s)", "Each word with a capital first letter, and the rest small.",
      capitalize, capitalize_batch},
     {"trim", "t:t[t", "trim(s [, set])", "Strips white space, or the characters of set, from both ends.",
