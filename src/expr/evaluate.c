@@ -90,15 +90,42 @@ static Column new_results(ExprType type, size_t count, Arena *arena, void **resu
     return column_of(form, *results);
 }
 
+/* Whether converting the column would change nothing. */
+static bool is_converted(const Expr *conversion, const Column *column) {
+    return column->form == column_form_of(conversion->type) ||
+           (column->form == COLUMN_UNITS && conversion->type == TYPE_NUMBER);
+}
+
+/* The batch's column that the node gives as it is, or NULL. */
+static const Column *column_behind(const Evaluation *evaluation, const Expr *expr) {
+    if (expr->kind == EXPR_COLUMN) return &evaluation->batch->columns[expr->index];
+    if (expr->kind != EXPR_CALL || !expr->args.count) return NULL;
+    const Expr *from = expr->args.items[0];
+    const Column *column =
+        expr->is_conversion || from->as_number == expr ? column_behind(evaluation, from) : NULL;
+    return column && (expr->is_conversion || column->form == COLUMN_UNITS) && is_converted(expr, column)
+               ? column
+               : NULL;
+}
+
+static bool call_on_units(const Evaluation *evaluation, const Expr *expr, const Scope *scope,
+                          Column *column) {
+    if (!expr->function->on_units || scope->parent || expr->args.items[1]->kind != EXPR_CONSTANT)
+        return false;
+    const Column *source = column_behind(evaluation, expr->args.items[0]);
+    if (!source || source->form != COLUMN_UNITS || source->picks) return false;
+    void *results;
+    *column = new_results(expr->type, scope->count, batch_arena(evaluation->batch), &results);
+    return expr->function->on_units(source->data, source->scale, scope->count, expr->args.items[1]->constant,
+                                    results);
+}
+
 static Status evaluate_call(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column,
                             Error *err) {
     Arena *arena = batch_arena(evaluation->batch);
-    if (expr->is_conversion) {
-        const Expr *from = expr->args.items[0];
-        if (from->kind == EXPR_COLUMN &&
-            evaluation->batch->columns[from->index].form == column_form_of(expr->type))
-            return evaluate_in(evaluation, from, scope, column, err);
-    }
+    const Column *unchanged = column_behind(evaluation, expr);
+    if (unchanged) *column = pick(unchanged, scope->batch_rows, scope->count, arena);
+    if (unchanged || call_on_units(evaluation, expr, scope, column)) return OK;
     Operand *operands = ARENA_ARRAY(arena, Operand, expr->args.count);
     for (size_t i = 0; i < expr->args.count; i++)
         TRY(evaluate_operand(evaluation, expr->args.items[i], expr->arg_kinds[i], scope, &operands[i], err));

@@ -58,6 +58,9 @@ typedef struct Function {
     Status (*prepare)(Program *program, Expr *call, Error *err);
     /* For a function that is only a spelling of other nodes. Its arguments arrive unconverted. */
     Status (*build)(Program *program, Exprs args, Expr **expr, Error *err);
+    /* Tried before `batch` when the arguments are COLUMN_UNITS and a constant. False if it cannot. May be
+     * NULL. */
+    bool (*on_units)(const int64_t *units, int scale, size_t count, Value constant, void *results);
 } Function;
 
 typedef struct {

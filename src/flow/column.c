@@ -16,7 +16,10 @@ Column column_constant(Str text, Arena *arena) {
 
 size_t column_item_bytes(ColumnForm form) {
     _Static_assert(sizeof(Str) == sizeof(Number), "text and numbers are moved by the same loops");
-    return form == COLUMN_FLAGS ? 1 : form == COLUMN_VALUES ? sizeof(Value) : sizeof(Str);
+    return form == COLUMN_FLAGS    ? 1
+           : form == COLUMN_UNITS  ? sizeof(int64_t)
+           : form == COLUMN_VALUES ? sizeof(Value)
+                                   : sizeof(Str);
 }
 
 Str *field_rows_cut(const FieldRows *source, size_t field, size_t field_count, size_t row_count,
@@ -45,9 +48,21 @@ static ALWAYS_INLINE const void *gather(const Column *column, size_t item_bytes,
     return items;
 }
 
+static const Number *widen_units(const Column *column, size_t count, Arena *arena) {
+    Number *numbers = ARENA_ARRAY(arena, Number, count);
+    const int64_t *units = column->data, scale = column->scale;
+    const uint32_t *picks = column->picks;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++)
+        numbers[row] = number_exact(units[picks ? picks[row] : row], scale);
+    return numbers;
+}
+
 void column_flatten(Column *column, size_t count, Arena *arena) {
     if (column->form == COLUMN_FIELD) {
         *column = column_of(COLUMN_TEXT, column->text ? column->text : cut_fields(column, count, arena));
+    } else if (column->form == COLUMN_UNITS) {
+        *column = (Column){widen_units(column, count, arena), .text = column->text, .form = COLUMN_NUMBERS};
     } else if (column->picks) {
         column->data = column->form == COLUMN_FLAGS    ? gather(column, 1, count, arena)
                        : column->form == COLUMN_VALUES ? gather(column, sizeof(Value), count, arena)
@@ -55,6 +70,12 @@ void column_flatten(Column *column, size_t count, Arena *arena) {
         column->picks = NULL;
         column->dictionary_size = 0;
     }
+}
+
+const Number *column_numbers(Column column, size_t count, Arena *arena) {
+    if (!column_holds_numbers(&column) || column.is_constant) return NULL;
+    column_flatten(&column, count, arena);
+    return column.data;
 }
 
 static const Str *print_items(const Column *flat, size_t count, Arena *arena) {

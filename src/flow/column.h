@@ -27,6 +27,7 @@ typedef enum {
     COLUMN_TEXT,    /* data is Str[] */
     COLUMN_FIELD,   /* data is a FieldRows */
     COLUMN_NUMBERS, /* data is Number[]; between objects none is a double */
+    COLUMN_UNITS,   /* data is int64_t[], the units of exact numbers that share a scale; never a dictionary */
     COLUMN_FLAGS,   /* data is uint8_t[] of 0 and 1 */
     COLUMN_VALUES,  /* data is Value[]; only inside a formula */
 } ColumnForm;
@@ -43,6 +44,7 @@ typedef struct {
      * for each. */
     uint32_t dictionary_size;
     uint8_t form;
+    uint8_t scale;    /* with COLUMN_UNITS */
     bool is_constant; /* every row is data[0] */
 } Column;
 
@@ -54,6 +56,10 @@ static inline Column column_of_field(const FieldRows *rows, size_t field) {
     return (Column){.form = COLUMN_FIELD, .data = rows, .field = (uint32_t)field};
 }
 
+static inline bool column_holds_numbers(const Column *column) {
+    return column->form == COLUMN_NUMBERS || column->form == COLUMN_UNITS;
+}
+
 Column column_blank(void);
 /* Every row holds this padded text. */
 Column column_constant(Str text, Arena *arena);
@@ -63,9 +69,12 @@ size_t column_item_bytes(ColumnForm form);
 const Str *column_text(Column *column, size_t count, Arena *arena);
 /* The text of one row, for messages and other rare cases. */
 Str column_cell(const Column *column, size_t row, Arena *arena);
-/* Leaves the column with no picks and not as COLUMN_FIELD, so that data[row] is right unless it
- * is constant. */
+/* Leaves the column with no picks and not as COLUMN_FIELD or COLUMN_UNITS, so that data[row] is right unless
+ * it is constant. */
 void column_flatten(Column *column, size_t count, Arena *arena);
+
+/* The number of each row, or NULL if the column is constant or holds no numbers. */
+const Number *column_numbers(Column column, size_t count, Arena *arena);
 
 /* Selects rows from several columns, sharing the work between those with a common source. */
 typedef struct {

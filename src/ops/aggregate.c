@@ -14,6 +14,12 @@ Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *in
         const Aggregate *aggregate = &aggregates[i];
         if (aggregate->class->read) TRY(aggregate->class->read(aggregate, input, batch, &read[i], err));
         if (!aggregate->class->reads_numbers) continue;
+        if (aggregate->class->takes_units && batch->columns[aggregate->column].form == COLUMN_UNITS) {
+            Column *kept = ARENA_NEW(batch_arena(batch), Column);
+            *kept = batch->columns[aggregate->column];
+            read[i].units = kept;
+            continue;
+        }
         if (by_column[aggregate->column])
             read[i] = *by_column[aggregate->column];
         else
@@ -95,7 +101,28 @@ static ALWAYS_INLINE void add_rows(const GroupedRows *rows, size_t offset, bool 
     }
 }
 
+static __attribute__((noinline)) void add_unlike(Total *total, Number number, Arena *arena) {
+    total_add(total, number, arena);
+}
+
+static void add_units(const GroupedRows *rows, size_t offset) {
+    const Column *column = rows->amounts->units;
+    const int64_t *units = column->data, scale = column->scale;
+    const uint32_t *picks = column->picks;
+    char *const *groups = rows->groups;
+#pragma GCC unroll 4
+    for (size_t row = 0, count = rows->batch->row_count; row < count; row++) {
+        Total *total = (void *)(groups[row] + offset);
+        const Number number = number_exact(units[picks ? picks[row] : row], scale);
+        if (UNLIKELY(!total_add_alike(total, number))) add_unlike(total, number, rows->arena);
+    }
+}
+
 static void update_sum(const Aggregate *self, const GroupedRows *rows) {
+    if (rows->amounts->units) {
+        add_units(rows, self->offset);
+        return;
+    }
     const Number *numbers = rows->amounts->numbers;
     bool are_alike = true;
     for (size_t row = 0; row < MIN(rows->batch->row_count, SAMPLED_ROWS); row++)
@@ -130,8 +157,9 @@ static size_t held_by_total(void *state, Str **texts) {
     return total_has_outgrown(total);
 }
 
-const AggregateClass aggregate_sum = {sizeof(Total),      .reads_numbers = true, .update = update_sum,
-                                      .merge = merge_sum, .finish = finish_sum,  .held_texts = held_by_total};
+const AggregateClass aggregate_sum = {
+    sizeof(Total),      .reads_numbers = true, .takes_units = true,        .update = update_sum,
+    .merge = merge_sum, .finish = finish_sum,  .held_texts = held_by_total};
 
 /* An average leaves out `squares`. */
 typedef struct {
@@ -144,7 +172,7 @@ static void update_average(const Aggregate *self, const GroupedRows *rows) {
     update_sum(self, rows);
     for (size_t row = 0; row < rows->batch->row_count; row++)
         ((Moments *)aggregate_state(self, rows->groups[row]))->count +=
-            !number_is_blank(rows->amounts->numbers[row]);
+            rows->amounts->units || !number_is_blank(rows->amounts->numbers[row]);
 }
 
 static void merge_average(void *state, void *later, Arena *arena) {
@@ -160,9 +188,10 @@ static Column finish_sum_or_blank(const Aggregate *self, char *const *groups, si
     return finish_wide(self, groups, count, sum_or_blank_result, arena);
 }
 
-const AggregateClass aggregate_sum_or_blank = {offsetof(Moments, squares),    .reads_numbers = true,
-                                               .update = update_average,      .merge = merge_average,
-                                               .finish = finish_sum_or_blank, .held_texts = held_by_total};
+const AggregateClass aggregate_sum_or_blank = {offsetof(Moments, squares), .reads_numbers = true,
+                                               .takes_units = true,        .update = update_average,
+                                               .merge = merge_average,     .finish = finish_sum_or_blank,
+                                               .held_texts = held_by_total};
 
 static void update_deviation(const Aggregate *self, const GroupedRows *rows) {
     update_average(self, rows);
@@ -200,8 +229,9 @@ static size_t held_by_moments(void *state, Str **texts) {
 }
 
 const AggregateClass aggregate_average = {offsetof(Moments, squares), .reads_numbers = true,
-                                          .update = update_average,   .merge = merge_average,
-                                          .finish = finish_moments,   .held_texts = held_by_total};
+                                          .takes_units = true,        .update = update_average,
+                                          .merge = merge_average,     .finish = finish_moments,
+                                          .held_texts = held_by_total};
 const AggregateClass aggregate_deviation = {
     sizeof(Moments),          .reads_numbers = true,    .update = update_deviation,
     .merge = merge_deviation, .finish = finish_moments, .held_texts = held_by_moments};

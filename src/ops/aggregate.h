@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     size_t state_bytes; /* a multiple of 8 */
     bool reads_numbers;
+    bool takes_units; /* as they are, when it reads numbers */
     bool gives_cells; /* its results are cells of its column, not computed numbers */
     void (*update)(const Aggregate *self, const GroupedRows *rows);
     /* `later` has a later first row, though its other rows may fall anywhere. It is not used again. */

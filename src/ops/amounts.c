@@ -2,11 +2,8 @@
 
 Status amounts_read_column(Column *cells, size_t count, const Field *field, Arena *arena, Amounts *amounts,
                            Error *err) {
-    if (cells->form == COLUMN_NUMBERS && !cells->is_constant) {
-        column_flatten(cells, count, arena);
-        *amounts = (Amounts){.numbers = cells->data};
-        return OK;
-    }
+    *amounts = (Amounts){column_numbers(*cells, count, arena)};
+    if (amounts->numbers) return OK;
     Number *numbers = ARENA_ARRAY(arena, Number, count);
     const Str *text = column_text(cells, count, arena);
     Notation *notation = field->notation;

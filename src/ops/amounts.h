@@ -7,7 +7,8 @@ typedef struct {
     const Number *numbers; /* blank for a blank cell; a double where 18 digits are not enough */
     const Str *text;
     Notation *notation;
-    const void *own; /* what an aggregate that reads its column itself made of it */
+    const Column *units; /* in place of all these, for an aggregate that takes COLUMN_UNITS */
+    const void *own;     /* what an aggregate that reads its column itself made of it */
 } Amounts;
 
 /* Fails, with err->row set, at the first cell that is no number. */

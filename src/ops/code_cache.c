@@ -32,9 +32,10 @@ static bool adopt_dictionaries(CodeCache *cache, const Batch *batch, const Index
 }
 
 SIMD_VARIANTS(uint32_t *, combine,
-              (uint32_t *restrict to, const uint32_t *codes, uint32_t size, size_t count),
-              (to, codes, size, count)) {
-    for (size_t row = 0; row < count; row++) to[row] = to[row] * size + codes[row];
+              (uint32_t *restrict to, const uint32_t *earlier, const uint32_t *codes, uint32_t size,
+               size_t count),
+              (to, earlier, codes, size, count)) {
+    for (size_t row = 0; row < count; row++) to[row] = earlier[row] * size + codes[row];
     return to;
 }
 
@@ -53,11 +54,15 @@ bool code_cache_begin(CodeCache *cache, const Batch *batch, const Indexes *colum
     if (!adopt_dictionaries(cache, batch, columns)) return false;
     Arena *arena = batch_arena(batch);
     const size_t row_count = batch->row_count;
-    uint32_t *combinations = ARENA_ZEROED(arena, uint32_t, row_count);
+    const uint32_t *combinations = NULL;
     for (size_t i = 0; i < columns->count; i++) {
         const Column *column = &batch->columns[columns->items[i]];
-        if (!column->is_constant) combine(combinations, column->picks, column->dictionary_size, row_count);
+        if (column->is_constant) continue;
+        combinations = combinations ? combine(ARENA_ARRAY(arena, uint32_t, row_count), combinations,
+                                              column->picks, column->dictionary_size, row_count)
+                                    : column->picks;
     }
+    if (!combinations) combinations = ARENA_ZEROED(arena, uint32_t, row_count);
     cache->combinations = combinations;
     cache->found = ARENA_ARRAY(arena, char *, row_count);
     cache->new_rows = ARENA_ARRAY(arena, uint32_t, row_count);

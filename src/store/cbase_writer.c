@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 /* A cBase's page is one morsel. A file for exchange has longer ones, which compress better. */
-#define CBASE_PAGE_ROWS 4096
+#define CBASE_PAGE_ROWS 8192
 #define EXCHANGE_PAGE_ROWS 32768
 
 static void add_properties(ParquetWriter *file, const char *prefix, const Properties *properties) {

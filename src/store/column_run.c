@@ -159,13 +159,12 @@ static Status view_words(const char *name, const ColumnType *type, Column *colum
                          RunView *view, Error *err) {
     const Units units = units_for(type);
     const bool is_double = type->type == DATA_DOUBLE;
-    const bool has_numbers = column->form == COLUMN_NUMBERS && !column->is_constant;
+    const Number *numbers = column_numbers(*column, count, arena);
+    const bool has_numbers = numbers != NULL;
     const Str *cells = has_numbers ? NULL : column_text(column, count, arena);
-    const Number *numbers = column->data;
-    const uint32_t *picks = column->picks;
     const RunView out = *view = words_new(count, arena);
     for (size_t row = 0; row < count; row++) {
-        const Number number = has_numbers ? numbers[picks ? picks[row] : row] : NUMBER_BLANK;
+        const Number number = has_numbers ? numbers[row] : NUMBER_BLANK;
         int64_t word = 0;
         if (has_numbers ? number_is_blank(number) : !cells[row].len)
             out.states[row] = ROW_NULL;

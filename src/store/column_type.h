@@ -13,7 +13,7 @@
  *   null               blank
  *   unknown            the byte 0xFF, which no UTF-8 text holds
  *
- * Any batch may hold any column in any form that prints so. Sources give COLUMN_NUMBERS where they can, and
+ * Any batch may hold any column in any form that prints so. Sources give numbers or units where they can, and
  * text for a page that holds an unknown, or a number of more than 18 digits. */
 #pragma once
 

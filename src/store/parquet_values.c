@@ -170,21 +170,16 @@ static Status read_exact(const Stored *stored, PageValues values, size_t i, Wide
     return OK;
 }
 
-/* The common case, in which a value differs from its word by a constant. */
-SIMD_VARIANTS(bool, present_words, (const Stored *stored, PageValues values, Number *restrict numbers),
-              (stored, values, numbers)) {
+/* The common case, in which a value's units differ from its word by a constant. It adds that in place. False
+ * if a value is out of range. */
+SIMD_VARIANTS(bool, shift_words, (const Stored *stored, PageValues values), (stored, values)) {
     const bool is_date = stored->kind == STORED_DATE;
-    const uint64_t shift = is_date ? DATE_UNIX_EPOCH : 0,
-                   least = (uint64_t)(is_date ? DATE_FIRST : 1 - NUMBER_LIMIT),
+    const uint64_t least = (uint64_t)(is_date ? DATE_FIRST : 1 - NUMBER_LIMIT),
                    span = (uint64_t)(is_date ? DATE_LAST : NUMBER_LIMIT - 1) - least;
-    const int64_t scale = stored->scale;
-    uint64_t signs = 0; /* the span is below 2^63, so both are positive within it */
-    for (size_t i = 0; i < values.count; i++) {
-        const uint64_t units = (uint64_t)values.words[i] + shift;
-        numbers[i].units = (int64_t)units;
-        numbers[i].scale = scale;
-        signs |= (units - least) | (span - (units - least));
-    }
+    uint64_t *words = (uint64_t *)values.words,
+             signs = 0; /* the span is below 2^63, so both are positive within it */
+    for (size_t i = 0; is_date && i < values.count; i++) words[i] += DATE_UNIX_EPOCH;
+    for (size_t i = 0; i < values.count; i++) signs |= (words[i] - least) | (span - (words[i] - least));
     return !(signs >> 63);
 }
 
@@ -192,10 +187,6 @@ SIMD_VARIANTS(bool, present_words, (const Stored *stored, PageValues values, Num
 static Status present_numbers(const Stored *stored, PageValues values, Number *numbers, bool *fits,
                               Error *err) {
     *fits = stored->kind != STORED_TIME;
-    if (values.words && (stored->kind == STORED_EXACT || stored->kind == STORED_DATE)) {
-        *fits = present_words(stored, values, numbers);
-        return *fits || stored->kind != STORED_DATE ? OK : fail_off_calendar(err);
-    }
     for (size_t i = 0; i < values.count && *fits; i++) {
         if (values.words && stored->kind == STORED_REAL) {
             *fits = real_to_number(real_of(stored, values.words[i]), stored->is_narrow, &numbers[i]);
@@ -229,6 +220,11 @@ Status stored_present(const Stored *stored, PageValues values, Arena *arena, Col
         *items = column_of(COLUMN_TEXT, values.bytes);
         return stored->is_trusted && stored->kind == STORED_TEXT ? OK
                                                                  : present_bytes(stored, values, arena, err);
+    }
+    if (values.words && (stored->kind == STORED_EXACT || stored->kind == STORED_DATE)) {
+        *items = (Column){values.words, .form = COLUMN_UNITS, .scale = (uint8_t)stored->scale};
+        if (shift_words(stored, values)) return OK;
+        if (stored->kind == STORED_DATE) return fail_off_calendar(err);
     }
     bool fits;
     Number *numbers = ARENA_ARRAY(arena, Number, values.count + 1);

@@ -90,13 +90,12 @@ static ALWAYS_INLINE Status print_spelled(const Converter *self, Number number, 
 
 static ALWAYS_INLINE Status print_column(const Converter *self, PrintValue *print, Column *column,
                                          size_t count, Arena *arena, Error *err) {
-    const bool has_numbers = column->form == COLUMN_NUMBERS && !column->is_constant;
+    const Number *numbers = column_numbers(*column, count, arena);
+    const bool has_numbers = numbers != NULL;
     const Str *cells = has_numbers ? NULL : column_text(column, count, arena);
-    const Number *numbers = column->data;
-    const uint32_t *picks = column->picks;
     Str *texts = ARENA_ARRAY(arena, Str, count);
     for (size_t row = 0; row < count; row++) {
-        const Number number = has_numbers ? numbers[picks ? picks[row] : row] : NUMBER_BLANK;
+        const Number number = has_numbers ? numbers[row] : NUMBER_BLANK;
         const Str cell = has_numbers || cell_is_unknown(cells[row]) ? STR_BLANK : cells[row];
         if (number_is_blank(number) && !cell.len) {
             texts[row] = STR_BLANK;
@@ -111,7 +110,7 @@ static ALWAYS_INLINE Status print_column(const Converter *self, PrintValue *prin
 
 /* For values that travel as they are shown. A dictionary stays one, since it holds no unknown. */
 static Status blank_unknowns(const Converter *self, Column *column, size_t count, Arena *arena, Error *err) {
-    if (column->form == COLUMN_NUMBERS || column->dictionary_size) return OK;
+    if (column_holds_numbers(column) || column->dictionary_size) return OK;
     const Str *cells = column_text(column, count, arena);
     for (size_t row = 0; row < count; row++)
         if (cell_is_unknown(cells[row]))

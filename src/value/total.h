@@ -32,7 +32,7 @@ static ALWAYS_INLINE bool total_add_units(Total *total, int64_t units) {
 }
 
 static inline bool total_is_alike(const Total *total, Number value) {
-    return total->exponent + value.scale == 0;
+    return total->exponent == -value.scale;
 }
 
 /* Takes any number. False, with the total unchanged, unless it has the total's scale and the sum fits. */

@@ -2,6 +2,7 @@
  * number, text is read in any spelling. Blank is below everything. */
 #include "expr/functions/numbers.h"
 
+#include "base/simd_variants.h"
 #include "value/text.h"
 
 /* The order of a number and text that is no number. */
@@ -74,21 +75,47 @@ static bool read_sides(Call *call, const Operand *args, size_t count, Operand si
     return true;
 }
 
-/* Against a constant of the same scale, units decide. Returns the first row that has another. */
-static size_t compare_units(const Number *left, Number right, size_t count, unsigned orders, uint8_t *flags) {
-    /* The units that pass, or else those that fail, lie in one interval. */
+/* The units that pass a comparison with a constant, or else those that fail it. */
+typedef struct {
+    uint64_t low, span;
+    bool inverts;
+} Interval;
+
+static Interval interval_of(int64_t units, unsigned orders) {
     const bool inverts = (orders & (BELOW | ABOVE)) == (BELOW | ABOVE);
     if (inverts) orders = ~orders;
-    const int64_t low = orders & BELOW ? INT64_MIN : right.units + !(orders & SAME),
-                  high = orders & ABOVE ? INT64_MAX : right.units - !(orders & SAME);
-    const uint64_t span = (uint64_t)high - (uint64_t)low;
+    const int64_t low = orders & BELOW ? INT64_MIN : units + !(orders & SAME),
+                  high = orders & ABOVE ? INT64_MAX : units - !(orders & SAME);
+    return (Interval){(uint64_t)low, (uint64_t)high - (uint64_t)low, inverts};
+}
+
+static ALWAYS_INLINE uint8_t passes(Interval interval, int64_t units) {
+    return ((uint64_t)units - interval.low <= interval.span) ^ interval.inverts;
+}
+
+/* Against a constant of the same scale, units decide. Returns the first row that has another. */
+static size_t compare_alike(const Number *left, Number right, size_t count, unsigned orders, uint8_t *flags) {
+    const Interval interval = interval_of(right.units, orders);
     size_t row = 0;
 #pragma GCC unroll 4
     for (; row < count; row++) {
         if (UNLIKELY(left[row].scale != right.scale)) break;
-        flags[row] = ((uint64_t)left[row].units - (uint64_t)low <= span) ^ inverts;
+        flags[row] = passes(interval, left[row].units);
     }
     return row;
+}
+
+SIMD_VARIANTS(bool, compare_units,
+              (const int64_t *units, int scale, size_t count, Value constant, unsigned orders,
+               uint8_t *restrict flags),
+              (units, scale, count, constant, orders, flags)) {
+    Number zero = number_exact(0, scale), right = constant.number;
+    if (constant.kind != VALUE_NUMBER || !number_align(&zero, &right) || right.scale != scale ||
+        !number_fits(right.units))
+        return false;
+    const Interval interval = interval_of(right.units, orders);
+    for (size_t row = 0; row < count; row++) flags[row] = passes(interval, units[row]);
+    return true;
 }
 
 /* Multiplying each side by the other's power of ten needs no branch on the scales, nor on the answer. */
@@ -97,7 +124,7 @@ static Status compare_numbers(Call *call, const Operand *args, const Operand *si
     const Number *left = sides[0].data, *right = sides[1].data;
     const size_t left_mask = sides[0].mask, right_mask = sides[1].mask;
     const bool has_constant = left_mask && !right_mask && number_is_exact(*right);
-    for (size_t row = has_constant ? compare_units(left, *right, count, orders, flags) : 0; row < count;
+    for (size_t row = has_constant ? compare_alike(left, *right, count, orders, flags) : 0; row < count;
          row++) {
         Number a = left[row & left_mask], b = right[row & right_mask];
         if (LIKELY((uint64_t)(a.scale | b.scale) < 16)) {
@@ -129,12 +156,15 @@ static Status compare_all(Call *call, const Operand *args, size_t count, unsigne
     return OK;
 }
 
-#define COMPARISON(name, orders)                                                             \
-    HOT_KERNEL(name, "f:vv") {                                                               \
-        return holds(call, args, orders, result);                                            \
-    }                                                                                        \
-    static Status name##_all(Call *call, const Operand *args, size_t count, void *results) { \
-        return compare_all(call, args, count, orders, results, name##_batch);                \
+#define COMPARISON(name, orders)                                                                             \
+    HOT_KERNEL(name, "f:vv") {                                                                               \
+        return holds(call, args, orders, result);                                                            \
+    }                                                                                                        \
+    static Status name##_all(Call *call, const Operand *args, size_t count, void *results) {                 \
+        return compare_all(call, args, count, orders, results, name##_batch);                                \
+    }                                                                                                        \
+    static bool name##_units(const int64_t *units, int scale, size_t count, Value constant, void *results) { \
+        return compare_units(units, scale, count, constant, orders, results);                                \
     }
 
 COMPARISON(equal, SAME)
@@ -165,14 +195,16 @@ static Status build_is_in(Program *program, Exprs args, Expr **expr, Error *err)
 }
 
 const Function functions_comparison[] = {
-    {"equal", "f:vv", "equal(a, b)", "The same as a = b.", equal, equal_all},
+    {"equal", "f:vv", "equal(a, b)", "The same as a = b.", equal, equal_all, .on_units = equal_units},
     {"not_equ", "f:vv", "not_equ(a, b)", "The same as a != b.", not_equal, not_equal_all,
-     .aliases = "not_equal|not equal"},
-    {"less", "f:vv", "less(a, b)", "The same as a < b.", less, less_all},
-    {"less_equ", "f:vv", "less_equ(a, b)", "The same as a <= b.", less_or_equal, less_or_equal_all},
-    {"greater", "f:vv", "greater(a, b)", "The same as a > b.", greater, greater_all},
+     .on_units = not_equal_units, .aliases = "not_equal|not equal"},
+    {"less", "f:vv", "less(a, b)", "The same as a < b.", less, less_all, .on_units = less_units},
+    {"less_equ", "f:vv", "less_equ(a, b)", "The same as a <= b.", less_or_equal, less_or_equal_all,
+     .on_units = less_or_equal_units},
+    {"greater", "f:vv", "greater(a, b)", "The same as a > b.", greater, greater_all,
+     .on_units = greater_units},
     {"greater_equ", "f:vv", "greater_equ(a, b)", "The same as a >= b.", greater_or_equal,
-     greater_or_equal_all},
+     greater_or_equal_all, .on_units = greater_or_equal_units},
     {"between", "f:vvv", "between(x, low, high)", "Whether x lies from low to high, both included.",
      .build = build_between},
     {"is_in", "f:vv*", "is_in(x, value, ...)", "Whether x equals one of the values.", .build = build_is_in},

@@ -1,10 +1,8 @@
 #include "format/parquet/packing.h"
 
-#include "base/bytes.h"
 #include "base/simd_variants.h"
+#include "format/parquet/bit_groups.h"
 
-/* Eight values of any width fill whole bytes. */
-#define GROUP 8
 /* A shorter run is not worth ending a packed stretch for. */
 #define SHORTEST_RUN 32
 #define BLOCK_VALUES 512
@@ -12,101 +10,18 @@
 #define MINIBLOCK_VALUES (BLOCK_VALUES / MINIBLOCKS)
 #define LARGEST_BLOCK_VALUES (1 << 24)
 
-/* A width known at compile time turns every shift and offset in a group into a constant, which makes the
- * loops about three times as fast. Wider values are rare. */
-#define FOUR_WIDTHS(CASE, last) CASE((last)-3) CASE((last)-2) CASE((last)-1) CASE(last)
-#define COMMON_WIDTHS(CASE) \
-    FOUR_WIDTHS(CASE, 4)    \
-    FOUR_WIDTHS(CASE, 8) FOUR_WIDTHS(CASE, 12) FOUR_WIDTHS(CASE, 16) FOUR_WIDTHS(CASE, 20)
-
-static ALWAYS_INLINE void pack_at_width(char *to, const uint64_t *values, size_t group_count, int width) {
-    for (; group_count--; values += GROUP) {
-        uint64_t word = 0;
-        int filled = 0;
-#pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++) {
-            word |= values[i] << filled;
-            filled += width;
-            if (filled < 64) continue;
-            store64(to, word);
-            to += 8;
-            filled -= 64;
-            word = filled ? values[i] >> (width - filled) : 0;
-        }
-        store64(to, word);
-        to += filled / 8;
-    }
-}
-
-static void pack_groups(Buffer *out, const uint64_t *values, size_t group_count, int width) {
-    char *to = buffer_reserve(out, group_count * width);
-    out->len += group_count * width;
-    switch (width) {
-#define CASE(known) \
-    case known: pack_at_width(to, values, group_count, known); break;
-        COMMON_WIDTHS(CASE)
-#undef CASE
-    case 0: break;
-    default: pack_at_width(to, values, group_count, width);
-    }
-}
-
-static ALWAYS_INLINE uint64_t unpack_one(const char *group, int index, int width) {
-    const char *at = group + index * width / 8;
-    const int shift = index * width % 8;
-    uint64_t word = load64(at) >> shift;
-    if (shift + width > 64) word |= load64(at + 8) << (64 - shift);
-    return width == 64 ? word : word & (((uint64_t)1 << width) - 1);
-}
-
-static ALWAYS_INLINE void unpack_codes_at_width(const char *from, uint32_t *to, size_t count, int width) {
-    for (size_t done = 0; done < count; done += GROUP, from += width)
-#pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++) to[done + i] = (uint32_t)unpack_one(from, i, width);
-}
-
-static void unpack_codes(const char *from, uint32_t *to, size_t count, int width) {
-    switch (width) {
-#define CASE(known) \
-    case known: unpack_codes_at_width(from, to, count, known); break;
-        COMMON_WIDTHS(CASE)
-#undef CASE
-    default: unpack_codes_at_width(from, to, count, width);
-    }
-}
-
-static ALWAYS_INLINE void add_up_at_width(const char *from, int64_t *to, size_t count, uint64_t least,
-                                          int width) {
-    uint64_t value = (uint64_t)to[-1];
-    for (size_t done = 0; done < count; done += GROUP, from += width)
-#pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++) to[done + i] = (int64_t)(value += least + unpack_one(from, i, width));
-}
-
-/* Continues from the value before `to`. */
-static void add_up(const char *from, int64_t *to, size_t count, uint64_t least, int width) {
-    switch (width) {
-#define CASE(known) \
-    case known: add_up_at_width(from, to, count, least, known); break;
-        COMMON_WIDTHS(CASE)
-        CASE(0)
-#undef CASE
-    default: add_up_at_width(from, to, count, least, width);
-    }
-}
-
 static size_t groups_for(size_t count) {
-    return (count + GROUP - 1) / GROUP;
+    return (count + BIT_GROUP - 1) / BIT_GROUP;
 }
 
 static void pack_stretch(Buffer *out, const uint32_t *values, size_t count, int width) {
     if (count) wire_add_unsigned(out, groups_for(count) << 1 | 1);
     for (size_t done = 0; done < count; done += BLOCK_VALUES) {
-        uint64_t wide[BLOCK_VALUES + GROUP];
+        uint64_t wide[BLOCK_VALUES + BIT_GROUP];
         const size_t taken = MIN(count - done, BLOCK_VALUES);
         for (size_t i = 0; i < taken; i++) wide[i] = values[done + i];
-        memset(wide + taken, 0, GROUP * sizeof *wide);
-        pack_groups(out, wide, groups_for(taken), width);
+        memset(wide + taken, 0, BIT_GROUP * sizeof *wide);
+        bit_groups_pack(out, wide, groups_for(taken), width);
     }
 }
 
@@ -117,7 +32,7 @@ void pack_runs(Buffer *out, const uint32_t *values, size_t count, int bit_width)
         if (!((values[at] ^ values[at + 1]) | (values[at] ^ values[at + SHORTEST_RUN - 1])))
             while (end < count && values[end] == values[at]) end++;
         if (end - at < SHORTEST_RUN) {
-            at += GROUP;
+            at += BIT_GROUP;
             continue;
         }
         pack_stretch(out, values + written, at - written, bit_width);
@@ -130,7 +45,7 @@ void pack_runs(Buffer *out, const uint32_t *values, size_t count, int bit_width)
 
 /* Some writers leave out the filling after the last value. */
 static Str take_packed(Wire *wire, size_t stored_count, size_t used_count, uint64_t width) {
-    size_t least = groups_for(used_count * width), whole = stored_count / GROUP * width;
+    size_t least = groups_for(used_count * width), whole = stored_count / BIT_GROUP * width;
     return wire_take(wire, MAX(least, MIN(whole, wire->rest.len)));
 }
 
@@ -138,11 +53,11 @@ void unpack_runs(Wire *wire, uint32_t *values, size_t count, uint64_t bit_width)
     if (bit_width > 32) wire_break(wire);
     while (count && !wire->is_broken) {
         const uint64_t head = wire_unsigned(wire),
-                       stored = (uint32_t)(head >> 1) * (uint64_t)(head & 1 ? GROUP : 1);
+                       stored = (uint32_t)(head >> 1) * (uint64_t)(head & 1 ? BIT_GROUP : 1);
         const size_t used = MIN(stored, count);
         if (head & 1) {
             Str packed = take_packed(wire, stored, used, bit_width);
-            if (!wire->is_broken) unpack_codes(packed.ptr, values, used, (int)bit_width);
+            if (!wire->is_broken) bit_groups_unpack(packed.ptr, values, used, (int)bit_width);
         } else {
             const uint32_t value = (uint32_t)wire_fixed(wire, groups_for(bit_width));
             for (size_t i = 0; i < used; i++) values[i] = value;
@@ -183,8 +98,8 @@ static void pack_block(Buffer *out, const int64_t *values, size_t count) {
     for (size_t mini = 0; mini < MINIBLOCKS; mini++)
         buffer_add_char(out, (char)(mini * MINIBLOCK_VALUES < count ? bit_width_of(bits[mini]) : 0));
     for (size_t mini = 0; mini * MINIBLOCK_VALUES < count; mini++)
-        pack_groups(out, deltas + mini * MINIBLOCK_VALUES, MINIBLOCK_VALUES / GROUP,
-                    bit_width_of(bits[mini]));
+        bit_groups_pack(out, deltas + mini * MINIBLOCK_VALUES, MINIBLOCK_VALUES / BIT_GROUP,
+                        bit_width_of(bits[mini]));
 }
 
 void pack_deltas(Buffer *out, const int64_t *values, size_t count) {
@@ -200,7 +115,7 @@ void unpack_deltas(Wire *wire, int64_t *values, size_t count) {
     const uint64_t block_values = wire_unsigned(wire), miniblocks = wire_unsigned(wire);
     const uint64_t mini_values = miniblocks ? block_values / miniblocks : 0;
     if (wire_unsigned(wire) != count || block_values > LARGEST_BLOCK_VALUES || !mini_values ||
-        mini_values % GROUP)
+        mini_values % BIT_GROUP)
         wire_break(wire);
     values[0] = wire_signed(wire);
     for (size_t done = 1; done < count && !wire->is_broken;) {
@@ -212,7 +127,7 @@ void unpack_deltas(Wire *wire, int64_t *values, size_t count) {
             Str packed = take_packed(wire, mini_values, used, width);
             if (width > 64) wire_break(wire);
             if (wire->is_broken) return;
-            add_up(packed.ptr, values + done, used, least, width);
+            bit_groups_add_up(packed.ptr, values + done, used, least, width);
             done += used;
         }
     }

@@ -229,7 +229,7 @@ static Status claim(void *context, Worker *worker, bool *found, Error *err) {
             enter_row_group(scanner, rest->row_group);
     }
     const uint64_t first = rest->first_row;
-    uint64_t end = MIN(rest->end_row, first + pipeline_morsel_rows(scanner->flow->task, 0));
+    uint64_t end = MIN(rest->end_row, first + 2 * pipeline_morsel_rows(scanner->flow->task, 0));
     for (size_t i = 0; i < scanner->columns.count; i++) {
         const size_t column = scanner->columns.items[i];
         TRY(name_column(scanner, column,
@@ -269,6 +269,14 @@ SIMD_VARIANTS(bool, codes_are_below, (const uint32_t *codes, size_t count, uint3
     return !count || greatest < limit;
 }
 
+/* Units have no blank to follow them. They have room for one more, which becomes it. */
+static void add_blank(Column *values, size_t count, Arena *arena) {
+    if (values->form != COLUMN_UNITS) return;
+    ((int64_t *)values->data)[count] = 0;
+    column_flatten(values, count + 1, arena);
+    ((Number *)values->data)[count] = NUMBER_BLANK;
+}
+
 static void apply_marks(Page *page, const char *marks, Str marked_cell, Arena *arena) {
     const size_t count = page->facts.row_count;
     Str *cells = ARENA_ARRAY(arena, Str, count);
@@ -304,6 +312,8 @@ static Status decode(const Scanner *scanner, Morsel *morsel, size_t column, Page
         page->rows.dictionary_size = value_count + 1;
     } else {
         TRY(scan->present(scan->context, column, decoded.values, arena, &page->rows, err));
+        if (decoded.is_present || page->facts.type == PAGE_DICTIONARY)
+            add_blank(&page->rows, value_count, arena);
         static atomic_uint_least32_t dictionary_count;
         if (page->facts.type == PAGE_DICTIONARY) page->rows.dictionary_id = ++dictionary_count;
     }

@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     const ParquetFile *file;
     LIST(RowSpan) spans; /* in order */
-    /* Gives the values as COLUMN_TEXT or COLUMN_NUMBERS, followed by a blank. Called by many workers
-     * at once. */
+    /* Gives the values as COLUMN_TEXT or COLUMN_NUMBERS, followed by a blank, or as COLUMN_UNITS. It may
+     * change them. Called by many workers at once. */
     Status (*present)(const void *context, size_t column, PageValues values, Arena *arena, Column *items,
                       Error *err);
     const void *context;

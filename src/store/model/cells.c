@@ -37,7 +37,7 @@ static DateReading read_day(const ModelDates *dates, Str cell, bool is_number, A
 
 static Status convert_dates(const Converter *self, Column *column, size_t count, Arena *arena, Error *err) {
     const ModelDates *dates = (const ModelDates *)self->spelling;
-    const bool are_numbers = column->form == COLUMN_NUMBERS;
+    const bool are_numbers = column_holds_numbers(column);
     const Str *cells = column_text(column, count, arena);
     Number *days = ARENA_ARRAY(arena, Number, count);
     *column = column_of(COLUMN_NUMBERS, days);
