@@ -203,6 +203,20 @@ class ManyRowGroups(ParquetTest):
         self.assertTrue(self.load("t.cbase") == expected)
         self.assertTrue(self.load("t.parquet", mode=({}, ["-threads", "3"])) == expected)
 
+    def test_a_column_may_stop_repeating_at_any_row(self):
+        count = GROUP_ROWS + 60000
+        rows = [[["", "é", f"k{i % 700}"][i % 3] if i < GROUP_ROWS - 50000 else f"u{i}",
+                 str(i % 50) if i < GROUP_ROWS + 777 else ["", f"k{i % 9}"][i % 2],
+                 f"k{i % 6000}" if i < GROUP_ROWS else f"k{i % 9000}" * (i < GROUP_ROWS + 9000)] for i in range(count)]
+        self.write("in.csv", to_csv([["a", "b", "c"], *rows]))
+        files = set()
+        for mode in (None, ({"PENSTOCK_MORSEL_BYTES": "3000"}, ["-threads", "3"]), ({}, ["-memory", "1K"]),
+                     ({"PENSTOCK_MORSEL_BYTES": "30000000"}, ["-threads", "1"])):
+            self.store('output_type = "cbase", output = "t"', mode=mode)
+            files.add((self.folder / "t.cbase").read_bytes())
+        self.assertEqual(len(files), 1)
+        self.assertTrue(self.load("t.cbase")[1:] == rows)
+
     @without_sanitizer
     def test_a_table_larger_than_the_memory_limit(self):
         rng = random.Random(3)

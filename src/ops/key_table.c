@@ -53,7 +53,7 @@ void key_table_clear(void *subject) {
 }
 
 static size_t capacity(const KeyTable *table) {
-    return slot_count(table) / (table->slot_bits <= CACHED_SLOT_BITS ? 8 : 2);
+    return slot_count(table) >> (table->slot_bits <= CACHED_SLOT_BITS ? 3 : 1);
 }
 
 static void grow(KeyTable *table) {

@@ -1,7 +1,7 @@
 #include "base/machine.h"
 #include "store/cbase.h"
 #include "store/cbase_keys.h"
-#include "store/column_run.h"
+#include "store/run_chunk.h"
 #include "store/table_writer.h"
 #include "value/date.h"
 #include "value/text.h"

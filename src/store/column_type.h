@@ -18,6 +18,7 @@
 #pragma once
 
 #include "flow/flow.h"
+#include "value/text.h"
 
 typedef enum {
     DATA_STRING,
@@ -88,6 +89,11 @@ extern const char unknown_cell_bytes[1 + PADDING];
 
 static inline bool cell_is_unknown(Str cell) {
     return cell.len == 1 && cell.ptr[0] == '\xFF';
+}
+
+/* Whether a padded cell of a string column is UTF-8, or unknown. */
+static inline bool cell_is_storable(Str cell) {
+    return is_ascii_padded(cell) || cell_is_unknown(cell) || text_valid_length(cell) == cell.len;
 }
 
 /* A double as it travels, and back. The cell is padded, and neither blank nor unknown. */

@@ -1,11 +1,14 @@
 #include "store/detection.h"
 
+#include "base/simd_variants.h"
 #include "store/typed_text.h"
 #include "value/number_print.h"
 #include "value/short_numbers.h"
 
 /* Keeps every style apart from STYLE_UNKNOWN and STYLE_NULL. */
 #define MOST_DECIMALS 29
+#define OTHER_STYLE 31
+#define OTHER_CELLS (1U << OTHER_STYLE)
 #define CELLS_TOGETHER 256
 
 /* Only a mark before exactly three digits could be grouping instead. */
@@ -57,29 +60,43 @@ static bool read_any_cell(Str cell, DecimalMark mark, int64_t *units, uint32_t *
     return true;
 }
 
-bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint32_t *styles,
+/* Returns a bit for each style that it gave. A number that is not plain gets OTHER_STYLE. */
+SIMD_VARIANTS(uint32_t, split_numbers,
+              (const Number *numbers, size_t count, int64_t most_scale, int64_t *restrict units,
+               uint8_t *restrict styles),
+              (numbers, count, most_scale, units, styles)) {
+    uint32_t scales = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t scale = (uint32_t)numbers[i].scale,
+                       style = scale <= (uint32_t)most_scale ? scale : OTHER_STYLE;
+        units[i] = numbers[i].units;
+        styles[i] = (uint8_t)style;
+        scales |= 1U << style;
+    }
+    return scales;
+}
+
+bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint8_t *styles,
                    Evidence *evidence) {
     Number numbers[CELLS_TOGETHER];
     for (size_t first = 0; first < count; first += CELLS_TOGETHER) {
         const size_t block = MIN(count - first, CELLS_TOGETHER);
         const int64_t most_scale = mark < MARK_COMMA ? MOST_DECIMALS : 0;
-        uint32_t scales = 0;
         short_numbers_read(cells + first, block, SHORT_CANONICAL, numbers);
-        for (size_t i = first; i < first + block; i++) {
-            const Number number = numbers[i - first];
-            if (LIKELY((uint64_t)number.scale <= (uint64_t)most_scale)) {
-                units[i] = number.units;
-                scales |= 1U << (styles[i] = (uint32_t)number.scale);
-            } else if (!read_any_cell(cells[i], mark, &units[i], &styles[i], evidence)) {
+        const uint32_t scales = split_numbers(numbers, block, most_scale, units + first, styles + first);
+        evidence->point_scales |= scales & ~OTHER_CELLS;
+        for (size_t i = first; scales & OTHER_CELLS && i < first + block; i++) {
+            uint32_t style = styles[i];
+            if (style == OTHER_STYLE && !read_any_cell(cells[i], mark, &units[i], &style, evidence))
                 return false;
-            }
+            styles[i] = (uint8_t)style;
         }
-        evidence->point_scales |= scales;
     }
     return true;
 }
 
 Str numeral_print(int64_t units, uint32_t style, Arena *arena) {
+    if (style >= STYLE_UNKNOWN) return style == STYLE_NULL ? STR_BLANK : CELL_UNKNOWN;
     const size_t decimals = style & STYLE_DECIMALS;
     const Str digits = str_skip(number_print(number_exact(units, 0), arena), units < 0);
     const size_t width = MAX(digits.len, decimals + !(style & STYLE_NO_ZERO));
@@ -131,7 +148,7 @@ typedef struct {
 static Status inspect_batch(Flow *self, Batch *batch, Error *err) {
     const Detector *detector = (Detector *)self;
     int64_t *units = ARENA_ARRAY(batch_arena(batch), int64_t, batch->row_count);
-    uint32_t *styles = ARENA_ARRAY(batch_arena(batch), uint32_t, batch->row_count);
+    uint8_t *styles = ARENA_ARRAY(batch_arena(batch), uint8_t, batch->row_count);
     (void)err;
     for (size_t i = 0; i < detector->columns.count; i++) {
         Evidence *evidence = &detector->evidence[batch->worker->index][i];

@@ -16,7 +16,6 @@ enum {
     STYLE_MINUS_ZERO = 128, /* -0.00 */
     STYLE_UNKNOWN = 254,
     STYLE_NULL = 255,
-    STYLE_BITS = 8,
 };
 
 /* What some cells have shown. A zeroed one has seen none. */
@@ -27,10 +26,10 @@ typedef struct {
 } Evidence;
 
 /* Takes padded cells, which may be null or unknown. False if one is text. */
-bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint32_t *styles,
+bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *units, uint8_t *styles,
                    Evidence *evidence);
 
-/* Takes a style that is neither null nor unknown. */
+/* The cell that the numeral was read from. */
 Str numeral_print(int64_t units, uint32_t style, Arena *arena);
 
 void evidence_merge(Evidence *into, const Evidence *from);

@@ -2,12 +2,15 @@
 
 #include "flow/pipeline.h"
 #include "io/spill_file.h"
+#include "store/run_chunk.h"
+#include "store/run_intake.h"
 
 /* Enough rows for a dictionary to pay, and few enough that a group for each worker fits in memory. */
 #define GROUP_ROWS ((size_t)1 << 17)
 #define GROUP_BYTES (32 * MIB)
 /* What a cell counts as, beside its text. */
 #define CELL_BYTES 8
+#define MOST_POOL_BYTES (4 * MIB)
 
 typedef struct Group {
     size_t number, row_count, size_bytes;
@@ -44,6 +47,7 @@ typedef struct {
     TableWriting table;
     size_t width;
     bool holds_groups;
+    Intake *intakes; /* by column */
     Bench **benches; /* by worker */
     SpillFile spill;
 
@@ -86,8 +90,9 @@ static void group_release(Writer *writer, Group *group) {
 /* Adds the chunk to bench->bytes. */
 static EncodedChunk encode(const Writer *writer, Bench *bench, RunView view, size_t group, size_t column,
                            Arena *arena) {
-    const ChunkValues values = run_view_to_chunk(view, writer->table.columns[column].type.type,
-                                                 &bench->scratch, &bench->unknown_counts[column]);
+    const ChunkValues values =
+        run_view_to_chunk(view, writer->table.columns[column].type.type, &writer->intakes[column].pool,
+                          &bench->scratch, &bench->unknown_counts[column]);
     const EncodedChunk chunk =
         chunk_encode(&bench->encoder, &values, writer->table.layout, group, column, &bench->bytes, arena);
     arena_reset(&bench->scratch);
@@ -99,15 +104,13 @@ static Part *make_parts(const Writer *writer, Bench *bench, const Group *group, 
     Part *parts = ARENA_ZEROED(arena, Part, writer->width);
     bench->bytes.len = 0;
     for (size_t i = 0; i < writer->width; i++) {
-        const TableColumn *column = &writer->table.columns[i];
-        const RunView view = column_run_view(&group->runs[i], column->type.type, group->row_count);
-        const DecimalMark mark = flow_field(writer->table.rows, column->source)->notation->mark;
+        const RunView view = column_run_view(&group->runs[i]);
         const size_t start = bench->bytes.len;
-        parts[i].is_numerals =
-            type_is_undecided(column->type.type) &&
-            run_view_pack_numerals(view, mark, &bench->evidence[i], &bench->scratch, &bench->bytes);
-        arena_reset(&bench->scratch);
-        if (!parts[i].is_numerals) parts[i].chunk = encode(writer, bench, view, group->number, i, arena);
+        parts[i].is_numerals = view.form == RUN_NUMERALS;
+        if (parts[i].is_numerals)
+            run_view_pack_numerals(view, &bench->bytes);
+        else
+            parts[i].chunk = encode(writer, bench, view, group->number, i, arena);
         parts[i].chunk.bytes.len = bench->bytes.len - start;
     }
     return parts;
@@ -176,33 +179,37 @@ static bool is_full(const Group *group) {
 }
 
 /* Moves rows from the views until they run out or the group is full. */
-static void fill_group(const Writer *writer, Group *group, RunView *views) {
+static void fill_group(const Writer *writer, Group *group, RunView *views, Arena *scratch) {
     size_t count = views[0].row_count, bytes = count * writer->width * CELL_BYTES;
-    for (size_t i = 0; i < writer->width; i++) bytes += views[i].text.len;
+    for (size_t i = 0; i < writer->width; i++) bytes += views[i].cell_bytes;
     if (group->row_count + count <= GROUP_ROWS && group->size_bytes + bytes < GROUP_BYTES) {
         group->row_count += count;
         group->size_bytes += bytes;
     } else {
         for (count = 0; count < views[0].row_count && !is_full(group); count++, group->row_count++)
             for (size_t i = 0; i < writer->width; i++)
-                group->size_bytes += CELL_BYTES + (views[i].lengths ? views[i].lengths[count] : 0);
+                group->size_bytes += CELL_BYTES + (views[i].cells ? views[i].cells[count].len : 0);
     }
-    for (size_t i = 0; i < writer->width; i++) column_run_take(&group->runs[i], &views[i], count);
+    for (size_t i = 0; i < writer->width; i++)
+        column_run_take(&group->runs[i], &views[i], count, &writer->intakes[i].pool, scratch);
 }
 
 static Status take_batch(Flow *self, Batch *batch, Error *err) {
     Writer *writer = (Writer *)self;
     Arena *arena = batch_arena(batch);
     RunView *views = ARENA_ZEROED(arena, RunView, writer->width + 1);
-    if (batch->row_count && run_views_of(writer->table.columns, writer->width, batch, views, err) != OK)
-        return flow_fail_at_earliest_row(self, batch, take_batch, err);
+    Evidence *evidence = writer->benches[batch->worker->index]->evidence;
+    for (size_t i = 0; i < writer->width && batch->row_count; i++)
+        if (intake_view(&writer->intakes[i], &batch->columns[writer->table.columns[i].source],
+                        batch->row_count, &evidence[i], arena, &views[i], err) != OK)
+            return flow_fail_at_earliest_row(self, batch, take_batch, err);
     writer->output->row_count += batch->row_count;
 
     TRY(turn_enter(&writer->turn, batch->worker));
     Group *full = NULL;
     while (views[0].row_count) {
         if (!writer->open) writer->open = group_new(writer);
-        fill_group(writer, writer->open, views);
+        fill_group(writer, writer->open, views, arena);
         if (!is_full(writer->open)) break;
         TRY(close_group(writer, &full, batch->worker, err));
         full = writer->open;
@@ -278,6 +285,7 @@ static void writer_free(Writer *writer) {
     }
     for (size_t i = 0; i < writer->held.count; i++)
         memory_free(writer->held.items[i].bytes, writer->held.items[i].size_bytes);
+    for (size_t i = 0; i < writer->width; i++) string_pool_free(&writer->intakes[i].pool);
     spill_file_close(&writer->spill);
     arena_free(&writer->arena);
 }
@@ -290,8 +298,14 @@ Status table_write(Flow *output, const TableWriting *writing, Error *err) {
     writer->output = output;
     writer->table = *writing;
     writer->width = width;
-    for (size_t i = 0; i < width; i++)
-        writer->holds_groups |= type_is_undecided(writing->columns[i].type.type);
+    writer->intakes = ARENA_ARRAY(&writer->arena, Intake, width);
+    for (size_t i = 0; i < width; i++) {
+        const TableColumn *column = &writing->columns[i];
+        intake_init(&writer->intakes[i], column->name, &column->type,
+                    flow_field(writing->rows, column->source)->notation->mark,
+                    MIN(task->session->memory_limit_bytes / 16 / width, MOST_POOL_BYTES));
+        writer->holds_groups |= type_is_undecided(column->type.type);
+    }
     pthread_mutex_init(&writer->lock, NULL);
     pthread_cond_init(&writer->group_written, NULL);
     spill_file_init(&writer->spill, writing->temp_directory);

@@ -6,11 +6,18 @@
  *
  * With all types known, a group is written as soon as those before it are. Otherwise every group is held, in
  * memory or on disk, until the last row has settled the types. It is held encoded, but for chunks of numerals
- * (store/detection.h), so nothing is parsed twice. */
+ * (store/column_run.h), so nothing is parsed twice. */
 #pragma once
 
 #include "format/parquet/writer.h"
-#include "store/column_run.h"
+#include "store/column_type.h"
+
+typedef struct {
+    size_t source; /* its place in the flow */
+    const char *name;
+    ColumnType type;        /* settled by table_write */
+    uint64_t unknown_count; /* set by table_write */
+} TableColumn;
 
 typedef struct {
     Flow *rows;

@@ -79,7 +79,7 @@ static void test_numerals_keep_their_text(void) {
         for (size_t i = 0; i < 16; i++) text[i] = "00001599-..,"[random_below(i < 3 ? 12 : 10)];
         Str cells[64];
         int64_t units[64], unit;
-        uint32_t styles[64], style;
+        uint8_t styles[64], style;
         Evidence together = {0}, alone = {0};
         cells[0] = (Str){text, 1 + random_below(10)};
         for (size_t i = 1; i < 64; i++) cells[i] = cells[0];

@@ -23,6 +23,12 @@ typedef struct {
     size_t dictionary_size;
 } ChunkValues;
 
+static inline int64_t word_of_double(double real) {
+    int64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits;
+}
+
 typedef enum {
     COMPRESS_IF_WORTHWHILE, /* quickly, and only a chunk that its first pages show would shrink by half */
     COMPRESS_ALWAYS,

@@ -1,0 +1,20 @@
+/* Turns a batch's column into a RunView. */
+#pragma once
+
+#include "store/column_run.h"
+#include "store/detection.h"
+
+/* What the workers share for one column. */
+typedef struct {
+    const char *name;
+    const ColumnType *type;
+    DecimalMark mark;
+    _Atomic RunForm form; /* the first that is worth trying */
+    StringPool pool;
+} Intake;
+
+void intake_init(Intake *intake, const char *name, const ColumnType *type, DecimalMark mark,
+                 size_t most_pool_bytes);
+/* Fails, with err->row, at a value that the type cannot store. The evidence is the worker's own. */
+MUST_USE Status intake_view(Intake *intake, Column *column, size_t count, Evidence *evidence, Arena *arena,
+                            RunView *view, Error *err);
