@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "expr/evaluate.h"
 #include "ops/aggregate.h"
+#include "ops/counted_text.h"
 #include "ops/growing.h"
 
 #define LEAST_SLOT_BYTES 32
@@ -17,8 +18,7 @@ typedef struct {
 } Distinct;
 
 static Str value_at(const Distinct *set, size_t offset) {
-    const char *at = set->values.block.ptr + offset;
-    return (Str){at + sizeof(uint32_t), load32(at)};
+    return counted_text_at(set->values.block.ptr + offset);
 }
 
 static char *slot_at(Str slots, uint64_t index) {
@@ -46,9 +46,8 @@ static void add_distinct(Distinct *set, Str value, uint64_t hash, Arena *arena) 
             return;
     if (set->values.block.len + 1 >= (uint64_t)1 << OFFSET_BITS) memory_exhausted(value.len);
     store64(slot_at(set->slots.block, at), (hash << OFFSET_BITS) + set->values.block.len + 1);
-    char *to = growing_extend(&set->values, sizeof(uint32_t) + value.len, arena);
-    store32(to, (uint32_t)value.len);
-    memcpy(to + sizeof(uint32_t), value.ptr, value.len);
+    memcpy(counted_put_length(growing_extend(&set->values, counted_bytes(value.len), arena), value.len),
+           value.ptr, value.len);
     set->count++;
 }
 
@@ -93,7 +92,7 @@ static void merge_distinct(void *state, void *later, Arena *arena) {
     Queue queue;
     queue.count = 0, queue.arena = arena;
     for (size_t offset = 0; offset < other->values.block.len;
-         offset += sizeof(uint32_t) + value_at(other, offset).len)
+         offset += counted_bytes(value_at(other, offset).len))
         enqueue(&queue, state, value_at(other, offset));
     drain(&queue);
 }
@@ -118,12 +117,36 @@ static size_t held_by_distinct(void *state, Str **texts) {
     }
 const AggregateClass aggregate_distinct = DISTINCT_CLASS, aggregate_distinct_or_blank = DISTINCT_CLASS;
 
+/* A median keeps each number in one word, as its units above its scale. One that does not fit is LONG_NUMBER
+ * and then itself. */
+#define SCALE_BITS 6
+#define LONG_NUMBER ((1 << SCALE_BITS) - 1)
+
 static void update_median(const Aggregate *self, const GroupedRows *rows) {
-    const Number *numbers = rows->amounts->numbers;
-    for (size_t row = 0; row < rows->batch->row_count; row++)
-        if (!number_is_blank(numbers[row]))
-            memcpy(growing_extend(aggregate_state(self, rows->groups[row]), sizeof(Number), rows->arena),
-                   &numbers[row], sizeof(Number));
+    for (size_t row = 0; row < rows->batch->row_count; row++) {
+        const Number number = rows->amounts->numbers[row];
+        if (number_is_blank(number)) continue;
+        const uint64_t word = (uint64_t)number.units << SCALE_BITS;
+        const bool fits = number_is_exact(number) && (int64_t)word >> SCALE_BITS == number.units;
+        char *to = growing_extend(aggregate_state(self, rows->groups[row]),
+                                  sizeof word + (fits ? 0 : sizeof number), rows->arena);
+        store64(to, fits ? word | (uint64_t)number.scale : LONG_NUMBER);
+        if (!fits) memcpy(to + sizeof word, &number, sizeof number);
+    }
+}
+
+/* Returns their count. */
+static size_t unpack_numbers(Str block, Number *numbers) {
+    size_t count = 0;
+    for (size_t done = 0; done < block.len; count++) {
+        const int64_t word = (int64_t)load64(block.ptr + done);
+        numbers[count] = number_exact(word >> SCALE_BITS, word & LONG_NUMBER);
+        done += sizeof word;
+        if (word != LONG_NUMBER) continue;
+        memcpy(&numbers[count], block.ptr + done, sizeof *numbers);
+        done += sizeof *numbers;
+    }
+    return count;
 }
 
 /* Moves the numbers below the pivot, or not above it, to the front without branching, and returns their
@@ -154,10 +177,10 @@ static Number select_nth(Number *numbers, size_t count, size_t nth) {
 }
 
 static Number median_of(Str block, Arena *arena) {
-    const size_t count = block.len / sizeof(Number);
-    if (!count) return NUMBER_BLANK;
+    if (!block.len) return NUMBER_BLANK;
     ArenaMark mark = arena_mark(arena);
-    Number *numbers = memcpy(ARENA_ARRAY(arena, Number, count), block.ptr, block.len);
+    Number *numbers = ARENA_ARRAY(arena, Number, block.len / sizeof(uint64_t));
+    const size_t count = unpack_numbers(block, numbers);
     Number middle = select_nth(numbers, count, count / 2);
     if (count % 2 == 0)
         middle = number_multiply(number_add(middle, select_nth(numbers, count / 2, count / 2 - 1)),

@@ -1,10 +1,8 @@
 #include "ops/keys.h"
 
 #include "flow/piece.h"
+#include "ops/counted_text.h"
 #include "value/text.h"
-
-/* A length is one byte, or this one and then four. */
-#define LONG_LENGTH 255
 
 static const Str *key_cells(const Batch *batch, size_t column, bool folds) {
     const Str *cells = batch_text(batch, column);
@@ -21,15 +19,8 @@ static ALWAYS_INLINE void join_cells(char *to, const Piece *pieces, size_t width
                                      Str *keys) {
     for (size_t row = 0; row < row_count; row++) {
         const char *start = to;
-        for (size_t i = 0; i + 1 < width; i++) {
-            const size_t len = pieces[i].cells[row].len;
-            *to++ = (char)MIN(len, LONG_LENGTH);
-            if (UNLIKELY(len >= LONG_LENGTH)) {
-                store32(to, (uint32_t)len);
-                to += sizeof(uint32_t);
-            }
-            to = piece_copy(to, &pieces[i], row);
-        }
+        for (size_t i = 0; i + 1 < width; i++)
+            to = piece_copy(counted_put_length(to, pieces[i].cells[row].len), &pieces[i], row);
         to = piece_copy(to, &pieces[width - 1], row);
         keys[row] = str_between(start, to);
     }
@@ -44,7 +35,7 @@ const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
         return column_text(&blank, row_count, arena);
     }
     Piece *pieces = ARENA_ARRAY(arena, Piece, width);
-    size_t bytes = row_count * width * (1 + sizeof(uint32_t));
+    size_t bytes = row_count * width * MOST_LENGTH_BYTES;
     for (size_t i = 0; i < width; i++) {
         pieces[i] = piece_of(key_cells(batch, columns->items[i], folds), row_count);
         bytes += pieces[i].bytes;
@@ -60,8 +51,7 @@ const Str *keys_of(const Batch *batch, const Indexes *columns, bool folds) {
 
 Str key_take_cell(Str *key, bool is_last) {
     if (is_last) return *key;
-    Str cell = {key->ptr + 1, (uint8_t)key->ptr[0]};
-    if (cell.len == LONG_LENGTH) cell = (Str){cell.ptr + sizeof(uint32_t), load32(cell.ptr)};
+    const Str cell = counted_text_at(key->ptr);
     *key = str_between(str_end(cell), str_end(*key));
     return cell;
 }
