@@ -56,6 +56,8 @@ class Bench:
 
     def digest(self, job: Job) -> str:
         """Depends on every cell, but not on the order of the rows or on how a number is spelt."""
+        if job.to_text:
+            subprocess.run([self.python, "-c", f"import polars as pl\n{job.to_text}"], check=True)
         cells = "coalesce((round(try_cast(COLUMNS(*) AS DOUBLE), 4) + 0)::VARCHAR, COLUMNS(*)::VARCHAR, '')"
         digest = self.query(f"SELECT count(*), sum(hash(r)) FROM (SELECT {cells} FROM {job.read_back}) r")
         if not job.ordered_by:

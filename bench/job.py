@@ -24,6 +24,8 @@ class Job:
     output: str = "out.csv"
     # DuckDB's way to read the output back as text, to see that all agree.
     read_back: str = "read_csv('out.csv', all_varchar = true, header = true, delim = ',', quote = '\"', escape = '\"')"
+    # Polars code that first turns an output that DuckDB cannot read into one that it can.
+    to_text: str = ""
     # Columns whose order of rows must agree too.
     ordered_by: list[str] = field(default_factory=list)
     counts_import: bool = False

@@ -17,6 +17,7 @@ from bench import Bench, Timing
 from job import Job
 
 HERE = Path(__file__).resolve().parent
+PEER_PACKAGES = ["duckdb-cli", "polars", "fastexcel", "xlsxwriter", "python"]
 HEADLINE = ["calc", "squash-small", "squash-large", "lookup", "sort", "join", "quoted", "cbase-build", "dive"]
 
 
@@ -50,12 +51,11 @@ def compare(bench: Bench, jobs: list[Job], with_peers: bool) -> None:
 
 
 def install_peers(peers: Path) -> None:
-    if (peers / "bin" / "duckdb").exists():
+    if all(any(peers.glob(f"conda-meta/{package}-*")) for package in PEER_PACKAGES):
         return
     if not shutil.which("micromamba"):
         sys.exit("The benchmark installs DuckDB and Polars from conda-forge with micromamba, which is not on PATH.")
-    subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(peers), "-c", "conda-forge", "duckdb-cli", "polars",
-                    "fastexcel", "python"], check=True)
+    subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(peers), "-c", "conda-forge", *PEER_PACKAGES], check=True)
 
 
 def main() -> None:
