@@ -203,6 +203,17 @@ class ManyRowGroups(ParquetTest):
         self.assertTrue(self.load("t.cbase") == expected)
         self.assertTrue(self.load("t.parquet", mode=({}, ["-threads", "3"])) == expected)
 
+    def test_a_type_may_change_in_any_row_group_and_a_pipe_gets_the_same_bytes(self):
+        count = 3 * GROUP_ROWS
+        (self.folder / "pipe.cbase").symlink_to("/dev/stdout")
+        for first in (5, GROUP_ROWS + 50000, count - 1):
+            rows = [["" if i < first else str(i), "0.5" if i == first else str(i % 7), f"k{i % 11}"] for i in range(count)]
+            self.write("in.csv", to_csv([["a", "b", "c"], *rows]))
+            self.store('output_type = "cbase", output = "t"', "-threads", "3")
+            piped = self.store('output_type = "cbase", output = "pipe"', "-memory", "1M").stdout
+            self.assertTrue(piped == (self.folder / "t.cbase").read_bytes(), first)
+            self.assertTrue(self.load("t.cbase")[1:] == [[a, f"{float(b):.2f}", c] for a, b, c in rows], first)
+
     def test_a_column_may_stop_repeating_at_any_row(self):
         count = GROUP_ROWS + 60000
         rows = [[["", "é", f"k{i % 700}"][i % 3] if i < GROUP_ROWS - 50000 else f"u{i}",

@@ -168,6 +168,17 @@ Status staged_file_open(StagedFile *file, Staging staging, Error *err) {
     return status;
 }
 
+Status staged_file_read_back(const StagedFile *file, char *into, size_t len, uint64_t offset, Error *err) {
+    return descriptor_read_at(file->fd, into, len, offset, file->sink.name, err);
+}
+
+Status staged_file_cut(StagedFile *file, uint64_t size_bytes, Error *err) {
+    file->size_bytes = file->flushing_bytes = size_bytes;
+    return ftruncate(file->fd, (off_t)size_bytes) == 0 && lseek(file->fd, 0, SEEK_END) >= 0
+               ? OK
+               : fail_errno(err, "cannot write %s", file->sink.name);
+}
+
 /* The file was made in its own directory, so it has the group and the rights that a new file gets there. */
 static Status hand_to_group(StagedFile *file, Error *err) {
     const char *name = file->sink.name;
@@ -196,7 +207,7 @@ static Status copy_rows(StagedFile *file, int target_fd, Buffer *scratch, Error 
     char *piece = buffer_reserve(scratch, MIB);
     for (uint64_t offset = file->lead_in_bytes; offset < file->size_bytes; offset += MIB) {
         size_t len = MIN(MIB, file->size_bytes - offset);
-        TRY(descriptor_read_at(file->fd, piece, len, offset, file->sink.name, err));
+        TRY(staged_file_read_back(file, piece, len, offset, err));
         TRY(descriptor_write(target_fd, (Str){piece, len}, file->sink.name, err));
     }
     return descriptor_sync(target_fd, file->sink.name, err);

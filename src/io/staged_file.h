@@ -43,6 +43,18 @@ MUST_USE Status staged_file_open(StagedFile *file, Staging staging, Error *err);
 MUST_USE Status staged_file_sync(StagedFile *file, Error *err);
 MUST_USE Status staged_file_commit(StagedFile *file, Error *err);
 void staged_file_close(StagedFile *file);
+
+/* Whether the two that follow can be used. */
+static inline bool staged_file_can_take_back(const StagedFile *file) {
+    return file->target != NULL;
+}
+
+/* Safe from many threads. */
+MUST_USE Status staged_file_read_back(const StagedFile *file, char *into, size_t len, uint64_t offset,
+                                      Error *err);
+/* Drops all but the first bytes that were written. */
+MUST_USE Status staged_file_cut(StagedFile *file, uint64_t size_bytes, Error *err);
+
 /* Appends a file that was staged earlier, as committing would. The path's links have been followed. */
 MUST_USE Status staged_file_append(Staging staging, const char *staged_path, uint64_t size_bytes, Error *err);
 

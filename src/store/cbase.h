@@ -70,6 +70,7 @@ typedef struct {
     const char *temp_directory; /* or NULL */
     bool is_for_exchange;       /* a plain Parquet file: all compressed, and with no properties */
     size_t page_rows;           /* 0 for the usual count */
+    StagedFile *staged;         /* set by cbase_write */
 } CbaseTarget;
 
 struct ParquetWriter;

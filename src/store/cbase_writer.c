@@ -49,10 +49,13 @@ static void add_keys(ParquetWriter *file, Properties properties, const TableColu
 Status cbase_store(Flow *output, TypedFlow rows, Indexes columns, CbaseTarget target, ParquetWriter *file,
                    Error *err) {
     Arena *arena = &output->task->arena;
-    TableWriting writing = {rows.flow, ARENA_ARRAY(arena, TableColumn, columns.count), file,
+    TableWriting writing = {rows.flow,
+                            ARENA_ARRAY(arena, TableColumn, columns.count),
+                            file,
                             target.is_for_exchange ? (PageLayout){EXCHANGE_PAGE_ROWS, COMPRESS_ALWAYS}
                                                    : (PageLayout){CBASE_PAGE_ROWS, COMPRESS_IF_WORTHWHILE},
-                            target.temp_directory};
+                            target.temp_directory,
+                            target.staged};
     if (target.page_rows) writing.layout.page_rows = target.page_rows;
     for (size_t i = 0; i < columns.count; i++) {
         const size_t source = columns.items[i];
@@ -74,11 +77,12 @@ typedef struct {
 } Output;
 
 static Status run(Flow *self, Error *err) {
-    const Output *output = (Output *)self;
+    Output *output = (Output *)self;
     Task *task = self->task;
     StagedFile *staged;
     ParquetWriter file;
     TRY(task_stage_file(task, output->target.staging, &staged, err));
+    output->target.staged = staged;
     TRY(parquet_writer_open(&file, &staged->sink, output->columns.count, task_new_arena(task),
                             task_new_buffer(task), err));
     TRY(cbase_store(self, (TypedFlow){self->input, output->rows.types}, output->columns, output->target,

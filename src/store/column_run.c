@@ -93,3 +93,8 @@ void column_run_empty(ColumnRun *run) {
     run->row_count = run->items.len = run->extras.len = 0;
     run->may_have_gaps = false;
 }
+
+void column_run_free(ColumnRun *run) {
+    buffer_free(&run->items);
+    buffer_free(&run->extras);
+}

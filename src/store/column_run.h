@@ -50,3 +50,4 @@ RunView run_view_as_text(RunView view, StringPool *pool, Arena *arena);
 void column_run_take(ColumnRun *run, RunView *view, size_t count, StringPool *pool, Arena *scratch);
 RunView column_run_view(const ColumnRun *run);
 void column_run_empty(ColumnRun *run);
+void column_run_free(ColumnRun *run);

@@ -126,16 +126,20 @@ static DataType narrowest_type(const Evidence *evidence, DecimalMark mark) {
     return evidence->exceeds_double ? DATA_STRING : DATA_DOUBLE;
 }
 
+DataType evidence_suggest(const Evidence *evidence, DataType undecided, DecimalMark mark) {
+    const bool is_all_null = !evidence->point_scales && !evidence->comma_scales;
+    return undecided == DATA_UNDECIDED && is_all_null ? DATA_STRING : narrowest_type(evidence, mark);
+}
+
 Status evidence_settle(const Evidence *evidence, const Field *field, ColumnType *type, Error *err) {
-    const DataType narrowest = narrowest_type(evidence, field->notation->mark);
+    const DataType narrowest = evidence_suggest(evidence, type->type, field->notation->mark);
     if (type->type == DATA_UNDECIDED_NUMBER && narrowest == DATA_STRING)
         return fail(
             err,
             "none of integer, fixed100 and double holds every value of column \"%s\" exactly; give it a "
             "type, such as decimal(4), or double to round it",
             field->name);
-    const bool is_all_null = !evidence->point_scales && !evidence->comma_scales;
-    type->type = type->type == DATA_UNDECIDED && is_all_null ? DATA_STRING : narrowest;
+    type->type = narrowest;
     return OK;
 }
 

@@ -33,5 +33,7 @@ bool numerals_read(const Str *cells, size_t count, DecimalMark mark, int64_t *un
 Str numeral_print(int64_t units, uint32_t style, Arena *arena);
 
 void evidence_merge(Evidence *into, const Evidence *from);
-/* Gives an undecided column the narrowest type that holds all its values exactly. */
+/* The narrowest type that holds all the values exactly. */
+DataType evidence_suggest(const Evidence *evidence, DataType undecided, DecimalMark mark);
+/* Gives an undecided column that type, or fails if it must be a number and is not. */
 MUST_USE Status evidence_settle(const Evidence *evidence, const Field *field, ColumnType *type, Error *err);

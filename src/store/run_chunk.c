@@ -189,37 +189,45 @@ ChunkValues run_view_to_chunk(RunView view, DataType type, StringPool *pool, Are
     return values;
 }
 
-void run_view_pack_numerals(RunView view, Buffer *packed) {
-    pack_deltas(packed, view.words, view.row_count);
-    /* A style that all share is kept once. */
-    const bool are_alike = memcmp(view.states, view.states + 1, view.row_count - 1) == 0;
-    buffer_add(packed, (Str){(const char *)view.states, are_alike ? 1 : view.row_count});
+static bool has_one_style(RunView numerals) {
+    return memcmp(numerals.states, numerals.states + 1, numerals.row_count - 1) == 0;
 }
 
-Status run_view_of_numerals(Str packed, size_t count, const ColumnType *type, Arena *arena, RunView *view,
-                            Error *err) {
-    const RunView out = *view = run_view_new(RUN_WORDS, count, arena);
+RunView run_view_typed(RunView numerals, const ColumnType *type, Arena *arena) {
+    if (type->type == DATA_STRING) return run_view_as_text(numerals, NULL, arena);
+    const RunView out = {RUN_WORDS, numerals.row_count, numerals.words, numerals.states};
+    const int scale = column_type_scale(type);
+    const bool is_double = type->type == DATA_DOUBLE;
+    if (!is_double && out.states[0] == scale && has_one_style(numerals)) {
+        memset(out.states, ROW_PRESENT, out.row_count);
+        return out;
+    }
+    for (size_t row = 0; row < out.row_count; row++) {
+        const uint8_t style = out.states[row];
+        const int decimals = style & STYLE_DECIMALS;
+        out.states[row] = style == STYLE_NULL      ? ROW_NULL
+                          : style == STYLE_UNKNOWN ? ROW_MARKED_NULL
+                                                   : ROW_PRESENT;
+        if (style >= STYLE_UNKNOWN) continue;
+        out.words[row] = is_double ? word_of_double(number_to_double(number_exact(out.words[row], decimals)))
+                                   : out.words[row] * powers_of_ten[scale - decimals];
+    }
+    return out;
+}
+
+/* A style that all share is kept once. */
+void run_view_pack_numerals(RunView view, Buffer *packed) {
+    pack_deltas(packed, view.words, view.row_count);
+    buffer_add(packed, (Str){(const char *)view.states, has_one_style(view) ? 1 : view.row_count});
+}
+
+Status run_view_unpack_numerals(Str packed, size_t count, Arena *arena, RunView *view, Error *err) {
+    *view = run_view_new(RUN_NUMERALS, count, arena);
     Wire wire = {packed};
-    unpack_deltas(&wire, out.words, count);
+    unpack_deltas(&wire, view->words, count);
     const Str styles = wire.rest;
     if (wire.is_broken || (styles.len != 1 && styles.len != count))
         return fail(err, "a temporary file is damaged");
-    const int scale = column_type_scale(type);
-    const bool is_double = type->type == DATA_DOUBLE, is_string = type->type == DATA_STRING;
-    if (styles.len == 1 && styles.ptr[0] == scale && !is_double && !is_string) return OK;
-    for (size_t row = 0; row < count; row++) {
-        const uint8_t style = (uint8_t)styles.ptr[styles.len == 1 ? 0 : row];
-        const int decimals = style & STYLE_DECIMALS;
-        if (is_string)
-            out.states[row] = style;
-        else if (style >= STYLE_UNKNOWN)
-            out.states[row] = style == STYLE_NULL ? ROW_NULL : ROW_MARKED_NULL;
-        else if (is_double)
-            out.words[row] = word_of_double(number_to_double(number_exact(out.words[row], decimals)));
-        else
-            out.words[row] *= powers_of_ten[scale - decimals];
-    }
-    if (is_string)
-        *view = run_view_as_text((RunView){RUN_NUMERALS, count, out.words, out.states}, NULL, arena);
+    memcpy(memset(view->states, styles.ptr[0], count), styles.ptr, styles.len);
     return OK;
 }

@@ -12,8 +12,8 @@ SchemaElement column_schema(const char *name, const ColumnType *type, Arena *are
 ChunkValues run_view_to_chunk(RunView view, DataType type, StringPool *pool, Arena *arena,
                               uint64_t *unknown_count);
 
-/* Numerals wait packed until their column's type is known. */
+/* Numerals as a type that holds them all. Their words and states are changed in place. */
+RunView run_view_typed(RunView numerals, const ColumnType *type, Arena *arena);
 void run_view_pack_numerals(RunView view, Buffer *packed);
-/* Gives padded, packed numerals that type. */
-MUST_USE Status run_view_of_numerals(Str packed, size_t count, const ColumnType *type, Arena *arena,
-                                     RunView *view, Error *err);
+/* Takes padded bytes. */
+MUST_USE Status run_view_unpack_numerals(Str packed, size_t count, Arena *arena, RunView *view, Error *err);

@@ -87,10 +87,12 @@ Status intake_view(Intake *intake, Column *column, size_t count, Evidence *evide
     for (RunForm form; (form = intake->form) != RUN_TEXT;
          atomic_compare_exchange_strong(&intake->form, &form, form + 1)) {
         if (!view_compactly(intake, form, cells, count, evidence, arena, view)) continue;
+        evidence->has_text |= form != RUN_NUMERALS;
         view->cells = cells;
         view->cell_bytes = piece_of(cells, count).bytes;
         return OK;
     }
+    evidence->has_text = true;
     *view = run_view_of_cells(cells, count, arena);
     for (size_t row = 0; view->may_have_gaps && row < count; row++)
         if (!cell_is_storable(cells[row]))

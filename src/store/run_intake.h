@@ -15,6 +15,7 @@ typedef struct {
 
 void intake_init(Intake *intake, const char *name, const ColumnType *type, DecimalMark mark,
                  size_t most_pool_bytes);
-/* Fails, with err->row, at a value that the type cannot store. The evidence is the worker's own. */
+/* Fails, with err->row, at a value that the type cannot store. Adds to the evidence, where a column that is
+ * past numerals counts as text. */
 MUST_USE Status intake_view(Intake *intake, Column *column, size_t count, Evidence *evidence, Arena *arena,
                             RunView *view, Error *err);

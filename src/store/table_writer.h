@@ -2,11 +2,7 @@
  *
  * Each worker converts its batch, then adds it in turn to the open row group. The worker that fills a group
  * encodes it while the others go on to the next. Groups end at fixed counts of rows and bytes, so the file
- * does not depend on threads, morsels or memory.
- *
- * With all types known, a group is written as soon as those before it are. Otherwise every group is held, in
- * memory or on disk, until the last row has settled the types. It is held encoded, but for chunks of numerals
- * (store/column_run.h), so nothing is parsed twice. */
+ * does not depend on threads, morsels or memory. */
 #pragma once
 
 #include "format/parquet/writer.h"
@@ -25,6 +21,7 @@ typedef struct {
     ParquetWriter *file;
     PageLayout layout;
     const char *temp_directory; /* or NULL */
+    StagedFile *staged;         /* if not NULL, it holds `file` and nothing else */
 } TableWriting;
 
 /* Runs the flow on behalf of `output`. The caller then finishes the file. */

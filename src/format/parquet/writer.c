@@ -47,14 +47,23 @@ Status parquet_writer_add_chunk(ParquetWriter *writer, size_t row_group, size_t 
     group->num_rows = chunk->metadata.num_values;
     group->total_byte_size += chunk->metadata.total_uncompressed_size;
 
-    for (size_t i = 0; i < chunk->index.page_locations.count; i++)
-        chunk->index.page_locations.items[i].offset += start;
-    thrift_write(writer->indexes, &offset_index_shape, &chunk->index);
+    const ArenaMark mark = arena_mark(writer->arena);
+    OffsetIndex index = {0};
+    FOR_EACH (page, chunk->index.page_locations)
+        LIST_PUSH(writer->arena, index.page_locations,
+                  (PageLocation){start + page->offset, page->compressed_page_size, page->first_row_index});
+    thrift_write(writer->indexes, &offset_index_shape, &index);
+    arena_release(writer->arena, mark);
     group->columns.items[column] =
         (ColumnChunk){.meta_data = keep_metadata(&chunk->metadata, start, writer->arena),
                       .offset_index_offset = just((int64_t)index_start),
                       .offset_index_length = just((int64_t)(writer->indexes->len - index_start))};
     return sink_write(&writer->sink, chunk->bytes, err);
+}
+
+void parquet_writer_drop_chunks(ParquetWriter *writer, uint64_t size_bytes) {
+    writer->size_bytes = size_bytes;
+    writer->metadata.row_groups.count = writer->indexes->len = 0;
 }
 
 void parquet_writer_add_key_value(ParquetWriter *writer, const char *key, const char *value) {

@@ -24,6 +24,8 @@ MUST_USE Status parquet_writer_open(ParquetWriter *writer, ByteSink *target, siz
                                     Arena *arena, Buffer *scratch, Error *err);
 MUST_USE Status parquet_writer_add_chunk(ParquetWriter *writer, size_t row_group, size_t column,
                                          const EncodedChunk *chunk, Error *err);
+/* Forgets every chunk, for a caller that has cut the file back to where the first began. */
+void parquet_writer_drop_chunks(ParquetWriter *writer, uint64_t size_bytes);
 /* Both texts must outlive the writer. */
 void parquet_writer_add_key_value(ParquetWriter *writer, const char *key, const char *value);
 /* Writes the footer. The types come last, so that they may depend on all the rows. */
