@@ -41,37 +41,23 @@ static ALWAYS_INLINE Bytes16 mark_special(Bytes16 bytes, char delimiter, Place p
     return marks;
 }
 
-/* Looks at `step` bytes at a time. With `fits`, no cell is longer. */
-static ALWAYS_INLINE void flag_cells(const Str *cells, size_t count, char delimiter, Place place, size_t step,
-                                     bool fits, uint8_t *flags) {
-    for (size_t row = 0; row < count; row++) {
-        const Str cell = cells[row];
-        size_t first = SIZE_MAX, done = 0;
-        do {
-            uint64_t marks = (uint64_t)1 << step;
+/* Whether a padded cell holds a separator, a quote or an outer space, leaving out `quotes` bytes at each end.
+ * It looks at `step` bytes at a time, and with `fits` the cell is no longer. The wide loads do not wait for
+ * `quotes`. */
+static ALWAYS_INLINE bool is_special(Str cell, size_t quotes, char delimiter, Place place, size_t step,
+                                     bool fits) {
+    const size_t end = cell.len - quotes;
+    uint64_t found = 0, wanted = ~quotes;
+    size_t done = 0;
+    do {
+        uint64_t marks = 0;
 #pragma GCC unroll 3
-            for (size_t at = 0; at < step; at += 16)
-                marks |= (uint64_t)top_bits16(mark_special(load16(cell.ptr + done + at), delimiter, place))
-                         << at;
-            first = done + (size_t)__builtin_ctzll(marks);
-        } while (!fits && UNLIKELY((done += step) < cell.len) && first == done);
-        flags[row] = cell.len && (first < cell.len) | (cell.ptr[0] == ' ') | (cell.ptr[cell.len - 1] == ' ');
-    }
-}
-
-/* Flags the cells that hold a separator, a quote or an outer space. */
-SIMD_VARIANTS(uint8_t *, find_special,
-              (const Str *cells, size_t count, size_t bound, char delimiter, Place place, uint8_t *flags),
-              (cells, count, bound, delimiter, place, flags)) {
-    if (place == PLACE_GUARDED)
-        flag_cells(cells, count, delimiter, PLACE_GUARDED, 32, false, flags);
-    else if (bound <= 16)
-        flag_cells(cells, count, delimiter, PLACE_CELL, 16, true, flags);
-    else if (bound <= 32)
-        flag_cells(cells, count, delimiter, PLACE_CELL, 32, true, flags);
-    else
-        flag_cells(cells, count, delimiter, PLACE_CELL, 48, false, flags);
-    return flags;
+        for (size_t at = 0; at < step; at += 16)
+            marks |= (uint64_t)top_bits16(mark_special(load16(cell.ptr + done + at), delimiter, place)) << at;
+        found |= marks & (wanted & (((uint64_t)1 << (fits ? end : MIN(end - done, step))) - 1));
+        wanted = UINT64_MAX;
+    } while (!fits && UNLIKELY((done += step) < end));
+    return end && (found | (cell.ptr[quotes] == ' ') | (cell.ptr[end - 1] == ' '));
 }
 
 typedef struct {
@@ -79,15 +65,52 @@ typedef struct {
     Place place;
     size_t count;
     Arena *arena;
-    uint32_t *rows; /* room to list them */
 } Quoting;
 
-static uint8_t *special_flags(const Quoting *quoting, const Str *cells, size_t bound) {
+/* Flags the cells that need more work, and returns whether any is special. With `settled` they are raw
+ * fields, and it gets each as it is to be written, unless flagged. A field that came in quotes and must go
+ * out in them stands as it is, so its inner quotes are never undoubled. */
+static ALWAYS_INLINE bool inspect_cells(const Quoting *quoting, const Str *cells, Place place, size_t step,
+                                        bool fits, Str *settled, uint8_t *flags) {
+    const char delimiter = quoting->style->delimiter.ptr[0];
+    const size_t keeps_quotes = shuns_quotes(quoting->style);
+    size_t any = 0;
+    for (size_t row = 0, count = quoting->count; row < count; row++) {
+        const Str cell = cells[row];
+        const size_t quotes = settled && (cell.len > 1) & (cell.ptr[0] == '"');
+        const size_t special = is_special(cell, quotes, delimiter, place, step, fits);
+        const size_t dropped = quotes & ~special;
+        if (settled) settled[row] = (Str){cell.ptr + dropped, cell.len - 2 * dropped};
+        flags[row] = (uint8_t)(special & ~(quotes & keeps_quotes));
+        any |= special;
+    }
+    return any;
+}
+
+SIMD_VARIANTS(bool, inspect, (const Quoting *quoting, Piece piece, Str *settled, uint8_t *flags),
+              (quoting, piece, settled, flags)) {
+#define INSPECT(...)                                                            \
+    (settled ? inspect_cells(quoting, piece.cells, __VA_ARGS__, settled, flags) \
+             : inspect_cells(quoting, piece.cells, __VA_ARGS__, NULL, flags))
+    return quoting->place == PLACE_GUARDED ? INSPECT(PLACE_GUARDED, 32, false)
+           : piece.bound <= 16             ? INSPECT(PLACE_CELL, 16, true)
+           : piece.bound <= 32             ? INSPECT(PLACE_CELL, 32, true)
+                                           : INSPECT(PLACE_CELL, 48, false);
+#undef INSPECT
+}
+
+typedef LIST(uint32_t) Rows;
+
+/* The rows that inspect_cells flags. */
+static Rows rows_to_quote(const Quoting *quoting, Piece piece, Str *settled, bool *has_special) {
     uint8_t *flags = ARENA_ARRAY(quoting->arena, uint8_t, quoting->count);
-    return quoting->style->always_quotes
-               ? memset(flags, true, quoting->count)
-               : find_special(cells, quoting->count, bound, quoting->style->delimiter.ptr[0], quoting->place,
-                              flags);
+    uint32_t *rows = ARENA_ARRAY(quoting->arena, uint32_t, quoting->count);
+    if (quoting->style->always_quotes)
+        memset(flags, true, quoting->count);
+    else if (!inspect(quoting, piece, settled, flags))
+        return (Rows){0};
+    *has_special = true;
+    return (Rows){rows, flags_to_rows(flags, quoting->count, true, rows)};
 }
 
 /* Takes a padded cell that is special. */
@@ -104,54 +127,38 @@ static ALWAYS_INLINE Str quote_cell(const Quoting *quoting, Str cell) {
 
 static Piece quote_text(const Quoting *quoting, const Str *cells, bool *has_special) {
     const Piece plain = piece_of(cells, quoting->count);
-    const size_t found =
-        flags_to_rows(special_flags(quoting, cells, plain.bound), quoting->count, true, quoting->rows);
-    if (!found) return plain;
-    *has_special = true;
+    const Rows rows = rows_to_quote(quoting, plain, NULL, has_special);
+    if (!rows.count) return plain;
     Str *quoted =
         memcpy(ARENA_ARRAY(quoting->arena, Str, quoting->count), cells, quoting->count * sizeof *cells);
-    for (const uint32_t *row = quoting->rows; row < quoting->rows + found; row++)
-        quoted[*row] = quote_cell(quoting, cells[*row]);
+    FOR_EACH (row, rows) quoted[*row] = quote_cell(quoting, cells[*row]);
     return piece_of(quoted, quoting->count);
 }
 
-/* A field that came in quotes and must go out in them is written as it stands, so its inner quotes are never
- * undoubled. */
 static Piece requote_fields(const Quoting *quoting, const FieldRows *fields, size_t field,
                             bool *has_special) {
-    const size_t count = quoting->count;
-    Str *cells = field_rows_cut(fields, field, 1, count, quoting->arena);
-    uint8_t *was_quoted = ARENA_ARRAY(quoting->arena, uint8_t, count);
-    size_t last_places = 0;
-    for (size_t row = 0; row < count; row++) {
-        const Str raw = cells[row];
-        const size_t quotes = was_quoted[row] = (raw.len > 1) & (raw.ptr[0] == '"');
-        cells[row] = (Str){raw.ptr + quotes, raw.len - 2 * quotes};
-        last_places |= raw.len - 2 * quotes;
-    }
-    const size_t found =
-        flags_to_rows(special_flags(quoting, cells, last_places + 1), count, true, quoting->rows);
-    const bool keeps_quotes = shuns_quotes(quoting->style);
-    Str *others = ARENA_ARRAY(quoting->arena, Str, found);
-    Quoting rest = *quoting;
-    rest.count = 0;
-    rest.rows = ARENA_ARRAY(quoting->arena, uint32_t, found);
-    for (size_t i = 0; i < found; i++) {
-        const uint32_t row = quoting->rows[rest.count] = quoting->rows[i];
-        const size_t quotes = was_quoted[row];
-        others[rest.count] = cells[row] = (Str){cells[row].ptr - quotes, cells[row].len + 2 * quotes};
-        rest.count += !(quotes & keeps_quotes);
-    }
-    *has_special |= found > 0;
-    fields->clean(fields->context, others, rest.count, quoting->arena);
+    Str *cells = field_rows_cut(fields, field, 1, quoting->count, quoting->arena);
+    const Piece raw = piece_of(cells, quoting->count);
+    /* A field without quotes cannot hold the delimiter that it was read with. */
+    size_t bare_count = 0;
+    while (bare_count < quoting->count && dialect_is_bare(cells[bare_count])) bare_count++;
+    if (bare_count == quoting->count && fields->gap == quoting->style->delimiter.ptr[0] &&
+        quoting->place == PLACE_CELL)
+        return raw;
+
+    const Rows rows = rows_to_quote(quoting, raw, cells, has_special);
+    Str *others = ARENA_ARRAY(quoting->arena, Str, rows.count);
+    for (size_t i = 0; i < rows.count; i++) others[i] = cells[rows.items[i]];
+    fields->clean(fields->context, others, rows.count, quoting->arena);
+    const Quoting rest = {quoting->style, quoting->place, rows.count, quoting->arena};
     const Str *settled = quote_text(&rest, others, has_special).cells;
-    for (size_t i = 0; i < rest.count; i++) cells[quoting->rows[i]] = settled[i];
-    return piece_of(cells, count);
+    for (size_t i = 0; i < rows.count; i++) cells[rows.items[i]] = settled[i];
+    return piece_of(cells, quoting->count);
 }
 
 Piece column_quoted(const DelimitedStyle *style, Column *column, size_t count, Place place, Arena *arena,
                     bool *has_special) {
-    const Quoting quoting = {style, place, count, arena, ARENA_ARRAY(arena, uint32_t, count)};
+    const Quoting quoting = {style, place, count, arena};
     const FieldRows *fields = column->form == COLUMN_FIELD && !column->text ? column->data : NULL;
     return fields && fields->is_regularly_quoted && !style->always_quotes
                ? requote_fields(&quoting, fields, column->field, has_special)

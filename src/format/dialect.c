@@ -124,8 +124,7 @@ static ALWAYS_INLINE Str clean_field(const Dialect *dialect, Str raw, Arena *are
 void dialect_clean_fields(const void *dialect, Str *cells, size_t count, Arena *arena) {
     const Dialect local = *(const Dialect *)dialect;
     for (Str *cell = cells; cell < cells + count; cell++)
-        if (cell->len && ((unsigned char)cell->ptr[0] <= '"' || str_end(*cell)[-1] == ' '))
-            *cell = clean_field(&local, *cell, arena);
+        if (!dialect_is_bare(*cell)) *cell = clean_field(&local, *cell, arena);
 }
 
 Str dialect_field(const Dialect *dialect, const char *text, const uint32_t *ends, size_t index,

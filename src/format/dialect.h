@@ -64,6 +64,11 @@ static ALWAYS_INLINE Str trim_padded(Str text) {
     return str_between(text.ptr + __builtin_ctz(front), text.ptr + last_block + 32 - __builtin_clz(back));
 }
 
+/* Whether a raw field is surely its own value, with no quotes or spaces around it. */
+static inline bool dialect_is_bare(Str raw) {
+    return !raw.len || ((unsigned char)raw.ptr[0] > '"' && str_end(raw)[-1] != ' ');
+}
+
 /* Takes padded text. */
 static ALWAYS_INLINE bool holds_quote(Str text) {
     for (; text.len > 32; text = str_skip(text, 32))

@@ -92,33 +92,41 @@ static TARGET ALWAYS_INLINE bool mark_strip(Strip *strip, size_t first, size_t c
     return marks_any(quotes);
 }
 
-/* Unmarks what is inside quotes. Returns how many of the blocks count. */
+/* Unmarks what is inside quotes. Returns how many of the blocks count. Only the first loop carries anything
+ * from block to block, so the compiler can take several at a time in the next two. */
 static TARGET ALWAYS_INLINE size_t apply_quotes(Strip *strip, size_t first, size_t count) {
-    uint64_t earlier_ends = strip->earlier_ends, earlier_inside = strip->earlier_inside,
-             earlier_closing = strip->earlier_closing;
+    /* These three start with the block before the strip. */
+    uint64_t ends[1 + STRIP_BLOCKS], closing[1 + STRIP_BLOCKS], breaks[1 + STRIP_BLOCKS];
+    uint64_t inside[STRIP_BLOCKS], irregular[STRIP_BLOCKS], any_irregular = 0, pairs = 0,
+                                                            earlier = strip->earlier_inside;
+    ends[0] = strip->earlier_ends, closing[0] = strip->earlier_closing, breaks[0] = strip->earlier_breaks;
+    size_t break_count = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        const uint64_t quotes = strip->quotes[i], inside = prefix_xor(quotes) ^ -(earlier_inside >> 63),
-                       closing = quotes & ~inside;
-        uint64_t field_ends = strip->field_ends[i] & ~inside;
-        const uint64_t irregular =
-            (quotes & inside & ~following(field_ends | closing, earlier_ends | earlier_closing)) |
-            (following(closing, earlier_closing) & ~(field_ends | quotes));
-        if (UNLIKELY(irregular)) {
-            const size_t bit = (size_t)__builtin_ctzll(irregular);
-            strip->text.len = MIN(strip->text.len, first + i * BLOCK_BYTES + bit);
-            field_ends &= bits_below(bit);
-            count = i + 1;
-        }
-        strip->quotes[i] = inside;
-        strip->field_ends[i] = earlier_ends = field_ends;
-        earlier_inside = inside, earlier_closing = closing;
+        inside[i] = earlier = prefix_xor(strip->quotes[i]) ^ -(earlier >> 63);
+        break_count += (size_t)__builtin_popcountll(breaks[i + 1] = strip->line_ends[i] & earlier);
     }
-    strip->earlier_inside = earlier_inside, strip->earlier_closing = earlier_closing;
     for (size_t i = 0; i < count; i++) {
-        const uint64_t breaks = strip->line_ends[i] & strip->quotes[i];
-        strip->quoted_break_count += (size_t)__builtin_popcountll(breaks);
-        strip->quoted_pairs |= breaks & following(breaks, strip->earlier_breaks);
-        strip->earlier_breaks = breaks;
+        ends[i + 1] = strip->field_ends[i] &= ~inside[i];
+        closing[i + 1] = strip->quotes[i] & ~inside[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t quotes = strip->quotes[i];
+        any_irregular |= irregular[i] =
+            (quotes & inside[i] & ~following(ends[i + 1] | closing[i + 1], ends[i] | closing[i])) |
+            (following(closing[i + 1], closing[i]) & ~(ends[i + 1] | quotes));
+        pairs |= breaks[i + 1] & following(breaks[i + 1], breaks[i]);
+    }
+    strip->earlier_inside = earlier, strip->earlier_closing = closing[count],
+    strip->earlier_breaks = breaks[count];
+    strip->quoted_break_count += break_count;
+    strip->quoted_pairs |= pairs;
+    for (size_t i = 0; UNLIKELY(any_irregular) && i < count; i++) {
+        if (!irregular[i]) continue;
+        const size_t bit = (size_t)__builtin_ctzll(irregular[i]);
+        strip->text.len = MIN(strip->text.len, first + i * BLOCK_BYTES + bit);
+        strip->field_ends[i] &= bits_below(bit);
+        count = i + 1;
     }
     return count;
 }
