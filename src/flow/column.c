@@ -127,6 +127,7 @@ Column picker_pick(Picker *picker, const Column *column) {
     bool is_field = column->form == COLUMN_FIELD;
     const void *source = is_field ? column->data : column->picks;
     if (source != picker->last_source || !source) {
+        ASSUME(source || !is_field);
         const uint32_t *indexes = is_field ? ((const FieldRows *)source)->firsts : column->picks;
         picker->last_source = source;
         picker->last_result = picks_compose(indexes, picker->rows, picker->count, picker->arena);

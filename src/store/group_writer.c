@@ -201,7 +201,8 @@ static Status write_again(void *context, Worker *worker, size_t number, Error *e
 
 Status group_writer_finish(GroupWriter *writer, Error *err) {
     const Draft *drafts = writer->drafts.items;
-    for (size_t i = 0; i < writer->width && drafts; i++)
+    if (!drafts) return OK;
+    for (size_t i = 0; i < writer->width; i++)
         writer->keeps_chunks |= drafts->parts[i].type != writer->table.columns[i].type.type;
     if (!writer->keeps_chunks) return OK;
     size_t written_count = 0;

@@ -163,7 +163,8 @@ static void add_data_page(Draft *draft) {
 static bool would_halve(Draft trial) {
     const ArenaMark mark = arena_mark(trial.arena);
     const Buffer *page = &trial.encoder->page;
-    const size_t page_count = trial.values->row_count / fill_data_page(&trial, &(Str){0});
+    const size_t page_count = MAX(trial.values->row_count / trial.layout.page_rows, 1);
+    fill_data_page(&trial, &(Str){0});
     arena_release(trial.arena, mark);
     size_t full = page_count * page->len, packed = page_count * compress_page(&trial).len;
     if (trial.values->codes) {
