@@ -41,7 +41,7 @@ static void stop(Pipeline *pipeline, uint64_t ticket, Status status, const Error
 
 static void *work(void *worker);
 
-/* Each morsel after the first starts one more thread. If the system refuses it, the others do its share. */
+/* Each morsel that is likely to have another after it starts one more thread. If the system refuses it, the others do its share. */
 static void start_thread(Pipeline *pipeline) {
     Task *task = pipeline->source->task;
     if (pipeline->thread_count + 1 >= task->session->thread_count) return;
@@ -64,7 +64,9 @@ static Status claim(Pipeline *pipeline, Worker *worker, bool *found, Error *err)
         status = pipeline->morsels.claim(pipeline->morsels.context, worker, found, err);
     }
     pipeline->is_drained = status != OK || !*found;
-    if (!pipeline->is_drained && worker->ticket > pipeline->first_ticket) start_thread(pipeline);
+    const uint64_t index = worker->ticket - pipeline->first_ticket;
+    const size_t known_count = pipeline->morsels.known_count;
+    if (!pipeline->is_drained && (known_count ? index + 1 < known_count : index > 0)) start_thread(pipeline);
     pthread_mutex_unlock(&pipeline->claim_lock);
     return status;
 }
@@ -137,7 +139,7 @@ static Status produce_counted(void *context, Worker *worker, Error *err) {
 
 Status pipeline_run_each(Flow *source, size_t count, ProduceNth *produce, void *context, Error *err) {
     Counted counted = {context, produce, source->task->next_ticket, count};
-    return pipeline_run(source, (Morsels){claim_counted, produce_counted, &counted}, err);
+    return pipeline_run(source, (Morsels){claim_counted, produce_counted, &counted, count}, err);
 }
 
 static bool is_stopped(const Worker *worker) {

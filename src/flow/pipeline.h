@@ -14,6 +14,7 @@ typedef struct {
     /* Called by many workers at once. Makes the claimed morsel's batches and emits them. */
     Status (*produce)(void *context, Worker *worker, Error *err);
     void *context;
+    size_t known_count; /* or 0 */
 } Morsels;
 
 /* Runs on behalf of `source`, and returns when every morsel is done. */
