@@ -1,4 +1,5 @@
 /* Arithmetic. What is exact and what is a double is decided in value/number.h. */
+#include "base/simd_variants.h"
 #include "expr/function.h"
 
 #include <math.h>
@@ -10,6 +11,35 @@ HOT_KERNEL(add, "n:nn") {
 
 HOT_KERNEL(subtract, "n:nn") {
     return give_number(result, number_add(args[0].number, number_negate(args[1].number)));
+}
+
+/* Adds or subtracts with no branch, where the two sides have the same scale on every row. False if they have
+ * not, or a result is not exact. */
+SIMD_VARIANTS(bool, add_alike, (const Operand *args, size_t count, int64_t sign, Number *restrict results),
+              (args, count, sign, results)) {
+    const Number *left = args[0].data, *right = args[1].data;
+    if (!count || !args[0].mask || left->scale != right->scale) return false;
+    const bool is_constant = !args[1].mask;
+    const uint64_t flip = (uint64_t)(sign >> 1), span = 2 * (NUMBER_LIMIT - 1);
+    uint64_t signs = 0, differences = 0;
+    for (size_t row = 0; row < count; row++) {
+        const Number other = number_at(right, is_constant ? 0 : row);
+        const uint64_t sum = (uint64_t)left[row].units + (((uint64_t)other.units ^ flip) - flip),
+                       above_least = sum + (NUMBER_LIMIT - 1);
+        results[row].units = (int64_t)sum;
+        results[row].scale = left[row].scale;
+        signs |= (uint64_t)left[row].scale | above_least | (span - above_least);
+        differences |= (uint64_t)(left[row].scale ^ other.scale);
+    }
+    return !(signs >> 63 | differences);
+}
+
+static Status add_all(Call *call, const Operand *args, size_t count, void *results) {
+    return add_alike(args, count, 1, results) ? OK : add_batch(call, args, count, results);
+}
+
+static Status subtract_all(Call *call, const Operand *args, size_t count, void *results) {
+    return add_alike(args, count, -1, results) ? OK : subtract_batch(call, args, count, results);
 }
 
 HOT_KERNEL(multiply, "n:nn") {
@@ -90,8 +120,8 @@ REAL(acos)
 REAL(atan)
 
 const Function functions_numeric[] = {
-    {"add", "n:nn", "add(x, y)", "The same as x + y.", add, add_batch},
-    {"sub", "n:nn", "sub(x, y)", "The same as x - y.", subtract, subtract_batch},
+    {"add", "n:nn", "add(x, y)", "The same as x + y.", add, add_all},
+    {"sub", "n:nn", "sub(x, y)", "The same as x - y.", subtract, subtract_all},
     {"mul", "n:nn", "mul(x, y)", "The same as x * y.", multiply, multiply_batch, .aliases = "mult"},
     {"div", "n:nn", "div(x, y)", "The same as x / y: real division, blank if y is 0.", divide, divide_batch},
     {"mod", "n:nn", "mod(x, y)", "The remainder of x / y, with the sign of x.", modulo, modulo_batch},
