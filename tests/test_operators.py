@@ -168,6 +168,33 @@ class Totals(OperatorTest):
             object 'OUTP' "out" { input = "p", filename = "-" };""")
         self.assertEqual(done.stdout, b"amt\n100000\n")
 
+    def test_numbers_of_one_scale_add_exactly_up_to_18_digits(self):
+        rng = random.Random(10)
+
+        def result(number, scale):
+            return printed(number if abs(number.scaleb(scale)) < 10**18 else Decimal(f"{number:.14e}"))
+
+        for scale, extreme in itertools.product((0, 2), (0, 1, 10**18 - 1, 1 - 10**18)):
+            pairs = [(rng.randrange(-10**9, 10**9), rng.randrange(-10**9, 10**9)) for _ in range(99)]
+            pairs[rng.randrange(99)] = (extreme, 1)
+            pairs = [[Decimal(units).scaleb(-scale) for units in pair] for pair in pairs]
+            table = [["a", "b"]] + [[f"{a:f}", f"{b:f}"] for a, b in pairs]
+            one = Decimal(1).scaleb(-scale)
+            found = self.apply(rng, f"""process_type = "calc", input = "l", calcs = {{ {{ name = s, value = "a + b" }},
+                {{ name = d, value = "a - b" }}, {{ name = c, value = "a - {one:f}" }} }}""", table)
+            self.assertEqual([row[2:] for row in found],
+                             [[result(number, scale) for number in (a + b, a - b, a - one)] for a, b in pairs])
+
+    def test_the_median_and_the_distinct_count_of_long_values(self):
+        rng = random.Random(11)
+        for _ in range(10):
+            numbers = [rng.choice([1, -1]) * rng.randrange(10**rng.choice([3, 17, 18, 18, 18])) for _ in range(101)]
+            texts = ["x" * rng.choice([1, 254, 255, 256, 700]) + str(rng.randrange(9)) * rng.randrange(2) for _ in numbers]
+            table = [["n", "t"], *zip(map(str, numbers), texts), *[["999999999999999999", "x"]] * 60]
+            self.assertEqual(self.apply(rng, """process_type = "squash", input = "l", dimensions = {}, aggregates = {
+                { name = m, function = median, column = n }, { name = d, function = count_distinct, column = t } }""",
+                                        table), [[str(sorted(numbers)[80]), str(len({*texts, "x"}))]])
+
     def test_arithmetic_is_exact(self):
         rng = random.Random(8)
         for _ in range(8):

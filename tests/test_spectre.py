@@ -301,6 +301,26 @@ class Windows(ProgramTest):
                       for cell in line.split("\t")] for line in done.stdout.decode().splitlines()[1:]]
             self.assertEqual(found, expected, self.read("x.dive") + done.log)
 
+    def test_columns_without_nulls_compare_and_total_as_any_others(self):
+        rows = [(n % 41 - 20, Decimal(n % 601 - 300) / 100, 9 * 10**17 + n) for n in range(9000)]
+        self.write("t.txt", "n\tm\tbig\n" + "".join(f"{n}\t{m}\t{big}\n" for n, m, big in rows))
+        self.write("t.build", 'build { text-input "t.txt" output "t" }')
+        self.assertEqual(penstock(["build", "t.build"], self.folder).returncode, 0)
+        for column, constant in [(0, "7"), (0, "2.5"), (1, "2"), (1, "2.5"), (1, "2.505"), (2, "900000000000000100")]:
+            for sign, orders in {"=": [0], "!=": [-1, 1], "<": [-1], "<=": [-1, 0], ">": [1], ">=": [0, 1]}.items():
+                kept = [row for row in rows if Decimal(row[column]).compare(Decimal(constant)) in orders]
+                condition = f'value("{["n", "m", "big"][column]}") {sign} {constant}'
+                done = self.run_objects(f"""
+                    object 'INPT' "in" {{ input_type = "cbase", cbase = "t.cbase", filter = `{condition}` }};
+                    object 'PROC' "p" {{ process_type = "squash", input = "in", dimensions = {{}}, summary = {{ n, m }} }};
+                    object 'OUTP' "out" {{ input = "p", filename = "-" }};""")
+                self.assertEqual([Decimal(cell) for cell in done.stdout.decode().split()[2:]],
+                                 [sum(row[i] for row in kept) for i in (0, 1) if kept], condition)
+        done = self.run_objects("""object 'INPT' "in" { input_type = "cbase", cbase = "t.cbase" };
+            object 'PROC' "p" { process_type = "squash", input = "in", dimensions = {}, summary = big };
+            object 'OUTP' "out" { input = "p", filename = "-" };""")
+        self.assertEqual(done.stdout.decode(), f"big\n{sum(row[2] for row in rows)}\n")
+
     def test_row_groups_are_skipped_and_codes_keep_unknown(self):
         count = 300_000
         self.write("t.txt", "id\tkind\n" + "".join(f"{n}\t{'ab'[n % 2] * (1 + n // 200_000)}\n" for n in range(count)))

@@ -41,7 +41,8 @@ static void stop(Pipeline *pipeline, uint64_t ticket, Status status, const Error
 
 static void *work(void *worker);
 
-/* Each morsel that is likely to have another after it starts one more thread. If the system refuses it, the others do its share. */
+/* Each morsel that is likely to have another after it starts one more thread. If the system refuses it, the
+ * others do its share. */
 static void start_thread(Pipeline *pipeline) {
     Task *task = pipeline->source->task;
     if (pipeline->thread_count + 1 >= task->session->thread_count) return;

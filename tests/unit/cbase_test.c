@@ -190,6 +190,7 @@ static void test_scans(void) {
 }
 
 int main(void) {
+    test_packing(); /* without vectors; it runs again with them */
     MUST(machine_init(&err));
     task_init(&task, &session, "test");
     test_packing();
