@@ -4,11 +4,11 @@
  * Call sorter_add_rows, or begin and end, from any workers; then sorter_finish; then sorter_read for each
  * range, from any workers. The ranges are in order, and each is about a morsel.
  *
- * It is a sample sort. Finishing picks bounds from a sample, and deals pointers to the ranges between them. A
- * range is sorted only when it is read, so its records come from memory once, are sorted in the cache, and
- * are still there for the operators downstream. When memory runs short, a worker sorts what it holds and
- * writes it out as a run (ops/sort_runs.h); a range is then gathered from every run and sorted in just the
- * same way. */
+ * It is a sample sort. Finishing picks bounds from a sample, and deals one pointer for each record to the
+ * ranges between them. A range is sorted only when it is read, so its records come from memory once, are
+ * sorted in the cache, and are still there for the operators downstream. When memory runs short, a worker
+ * sorts what it holds and writes it out as a run (ops/sort_runs.h); a range is then gathered from every run
+ * and sorted in just the same way. */
 #pragma once
 
 #include "flow/pipeline.h"
