@@ -65,6 +65,13 @@ class Ordering(OperatorTest):
                 object 'OUTP' "out" { input = "p", filename = "out.csv", delimiter = "," };""")
             self.assertTrue(from_csv(self.read("out.csv"))[1:] == sorted(table[1:], key=lambda row: row[0]), alphabet)
 
+    def test_sort_of_one_column(self):
+        rng = random.Random(15)
+        for _ in range(10):
+            rows = [["." + random_text(rng, [*KEY_PIECES, "\x02"], 4) + "."] for _ in range(500)]
+            self.assertEqual(self.apply(rng, 'process_type = "sort", input = "l", sort_columns = k, case_sensitive = true',
+                                        [["k"]] + rows), sorted(rows))
+
     def test_sort_keeps_rows_of_every_size(self):
         rng = random.Random(11)
         for _ in range(4):

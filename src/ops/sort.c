@@ -9,6 +9,7 @@ typedef struct {
     Sorter *sorter;
     RowCounter counter;
     bool is_consumed;
+    bool is_key_alone; /* the one column can be read back from the key, so rows are not held beside it */
     size_t range_count;
 } Sort;
 
@@ -17,8 +18,15 @@ static Status add_batch(Flow *self, Batch *batch, Error *err) {
     const Str *keys;
     if (sort_keys_encode(&sort->keys, self->input, batch, &keys, err) != OK)
         return flow_fail_at_earliest_row(self, batch, add_batch, err);
+    if (sort->is_key_alone) return sorter_add_rows(sort->sorter, batch, keys, NULL, 0, err);
     Packer packer = packer_of(batch, &sort->columns);
     return sorter_add_rows(sort->sorter, batch, keys, &packer, 1, err);
+}
+
+static Column column_of_keys(RecordList records, Arena *arena) {
+    Str *cells = ARENA_ARRAY(arena, Str, records.count);
+    for (size_t i = 0; i < records.count; i++) cells[i] = sort_key_text(record_key(records.items[i]), arena);
+    return column_of(COLUMN_TEXT, cells);
 }
 
 static Status emit_range(void *context, Worker *worker, size_t range, Error *err) {
@@ -26,7 +34,10 @@ static Status emit_range(void *context, Worker *worker, size_t range, Error *err
     RecordList records;
     TRY(sorter_read(sort->sorter, worker, range, &records, err));
     Batch batch = flow_new_batch(&sort->flow, worker, records.count, 0);
-    packed_rows_unpack(records_payloads(records, &worker->arena), &sort->columns, &batch);
+    if (sort->is_key_alone)
+        batch.columns[sort->columns.items[0]] = column_of_keys(records, &worker->arena);
+    else
+        packed_rows_unpack(records_payloads(records, &worker->arena), &sort->columns, &batch);
     TRY(row_counter_add(&sort->counter, worker, records.count, false, &batch.rows_before));
     return flow_emit(&sort->flow, &batch, err);
 }
@@ -35,6 +46,10 @@ Status sort_consume(Flow *self, Error *err) {
     Sort *sort = (Sort *)self;
     sort->is_consumed = true;
     sort->columns = flow_needed_columns(self);
+    const SortKey *key = sort->keys.items;
+    sort->is_key_alone = sort->columns.count == 1 && sort->keys.count == 1 &&
+                         key->column == sort->columns.items[0] && key->encode == sort_key_exact &&
+                         !key->descends;
     TRY(flow_pull(self, self->input, add_batch, err));
     return sorter_finish(sort->sorter, &sort->range_count, err);
 }

@@ -19,6 +19,15 @@ static Str escape_text(Str text, Arena *arena) {
     return arena_claim(arena, (size_t)(to - start));
 }
 
+Str sort_key_text(Str encoded, Arena *arena) {
+    encoded.len--;
+    if (LIKELY(!memchr(encoded.ptr, 1, encoded.len))) return encoded;
+    char *start = arena_reserve(arena, encoded.len), *to = start;
+    for (size_t i = 0; i < encoded.len; i++)
+        *to++ = (char)(encoded.ptr[i] == 1 ? encoded.ptr[++i] - 1 : encoded.ptr[i]);
+    return arena_claim(arena, (size_t)(to - start));
+}
+
 /* Writes the key of a text that is usual, looking at `step` bytes at a time, and returns its end; else NULL.
  * It takes up to two bytes more than the text. */
 typedef char *PutKey(char *to, Str text, size_t step);

@@ -38,6 +38,9 @@ const Str *sort_keys_of_bytes(const Str *keys, size_t count, Arena *arena);
 Str sort_key_of_text(Str text, Arena *arena);
 Str sort_key_of_number(Wide value, Arena *arena);
 
+/* Undoes sort_key_exact. */
+Str sort_key_text(Str encoded, Arena *arena);
+
 /* Undoes sort_keys_of_bytes. */
 static inline Str sort_key_bytes(Str encoded) {
     return str_skip(encoded, sizeof(uint32_t));
