@@ -86,6 +86,13 @@ class Files(ModelTest):
         return int(re.search(r"rchar: (\d+)", counts)[1])
 
     @without_sanitizer
+    def test_a_value_that_is_on_many_pages(self):
+        rows = [[f"{n:06}", f"b{n // 2048 % 3}"] for n in range(150000)]
+        self.build([["a", "b"]] + rows, "dimensions = a, detail_dimensions = b", mode=({}, ["-threads", "3"]))
+        for value in ("b0", "b1", "b2"):
+            self.assertTrue(self.fetch(f'detail = true, filter_columns = b, filter_values = "{value}"') ==
+                            [row for row in rows if row[1] == value], value)
+
     def test_only_the_pages_that_can_match_are_read(self):
         rng = random.Random(14)
         rows = [[f"a{n % 2}", f"b{n % 999}", rng.randbytes(30).hex()] for n in range(100000)]

@@ -4,8 +4,6 @@
 #include "store/model/model.h"
 #include "value/number_print.h"
 
-#include <stdlib.h>
-
 static void update(const Aggregate *self, const GroupedRows *rows) {
     const Batch *batch = rows->batch;
     assert(!batch->parent);
@@ -17,34 +15,40 @@ static void update(const Aggregate *self, const GroupedRows *rows) {
     }
 }
 
-static int compare_pages(const void *a, const void *b) {
-    return ORDER(load32(a), load32(b));
-}
-
-/* Most lists are a few pages long. */
-static void sort_pages(uint32_t *pages, size_t count) {
-    enum { MOST_FOR_INSERTION = 32 };
-    if (count > MOST_FOR_INSERTION) qsort(pages, count, sizeof *pages, compare_pages);
-    for (size_t i = 1; i < count && count <= MOST_FOR_INSERTION; i++) {
-        const uint32_t page = pages[i];
-        size_t at = i;
-        for (; at && pages[at - 1] > page; at--) pages[at] = pages[at - 1];
-        pages[at] = page;
+/* Most lists are a few pages long. A long one is marked in a bitmap, and read back. Returns the new count. */
+static size_t sort_pages(uint32_t *pages, size_t count, Arena *scratch) {
+    enum { MOST_FOR_INSERTION = 16 };
+    if (count <= MOST_FOR_INSERTION) {
+        for (size_t i = 1; i < count; i++) {
+            const uint32_t page = pages[i];
+            size_t at = i;
+            for (; at && pages[at - 1] > page; at--) pages[at] = pages[at - 1];
+            pages[at] = page;
+        }
+        return count;
     }
+    uint32_t last = 0;
+    for (size_t i = 0; i < count; i++) last = MAX(last, pages[i]);
+    uint64_t *words = ARENA_ZEROED(scratch, uint64_t, last / 64 + 1);
+    for (size_t i = 0; i < count; i++) words[pages[i] / 64] |= (uint64_t)1 << pages[i] % 64;
+    count = 0;
+    for (uint32_t word = 0; word <= last / 64; word++)
+        for (uint64_t bits = words[word]; bits; bits &= bits - 1)
+            pages[count++] = 64 * word + (uint32_t)__builtin_ctzll(bits);
+    return count;
 }
 
-static char *put_page(char *to, uint32_t page, char after, Arena *arena) {
-    ArenaMark mark = arena_mark(arena);
-    to = copy_padded(to, number_print(number_exact(page, 0), arena));
-    arena_release(arena, mark);
-    *to = after;
-    return to + 1;
+static char *put_page(char *to, uint32_t page, char after, Arena *scratch) {
+    const Str digits = number_print(number_exact(page, 0), scratch);
+    store64(to, load64(digits.ptr));
+    if (UNLIKELY(digits.len > 8)) memcpy(to, digits.ptr, digits.len);
+    to[digits.len] = after;
+    return to + digits.len + 1;
 }
 
 static Str print_pages(Str block, Arena *arena, Arena *scratch) {
-    const size_t count = block.len / sizeof(uint32_t);
-    uint32_t *pages = memcpy(ARENA_ARRAY(scratch, uint32_t, count), block.ptr, block.len);
-    sort_pages(pages, count);
+    uint32_t *pages = memcpy(arena_alloc(scratch, block.len), block.ptr, block.len);
+    const size_t count = sort_pages(pages, block.len / sizeof *pages, scratch);
     char *start = arena_reserve(arena, count * sizeof "4294967295"), *to = start;
     for (size_t first = 0, last = 0; first < count; first = ++last) {
         while (last + 1 < count && pages[last + 1] <= pages[last] + 1) last++;
@@ -59,7 +63,7 @@ static Column finish(const Aggregate *self, char *const *groups, size_t count, A
     Arena scratch = {0};
     for (size_t i = 0; i < count; i++) {
         lists[i] = print_pages(((Growing *)aggregate_state(self, groups[i]))->block, arena, &scratch);
-        if (i % 256 == 255) arena_reset(&scratch);
+        arena_reset(&scratch);
     }
     arena_free(&scratch);
     return column_of(COLUMN_TEXT, lists);
