@@ -1,10 +1,6 @@
-"""A certificate, an HTTPS server and OpenSSH's SFTP server, all for loopback."""
+"""A certificate and an HTTPS server for loopback."""
 import functools
 import http.server
-import os
-import pwd
-import shutil
-import socket
 import ssl
 import subprocess
 import threading
@@ -51,52 +47,3 @@ class HttpsServer:
     def close(self):
         self.server.shutdown()
         self.server.server_close()
-
-
-def make_ssh_key(path, passphrase="", kind="ed25519"):
-    """Returns the public key."""
-    subprocess.run(["ssh-keygen", "-q", "-t", kind, "-a", "1", "-N", passphrase, "-C", "", "-f", path], check=True)
-    return path.with_suffix(".pub").read_text()
-
-
-class SftpServer:
-    """Starts an sshd for each connection, as inetd would. `home` is the login directory, and `keys` a folder that gets
-    the files "key" and "known_hosts". For root the server runs as daemon, since sshd would need a system directory."""
-
-    def __init__(self, home, keys, passphrase=""):
-        account = pwd.getpwuid(os.getuid()) if os.getuid() else pwd.getpwnam("daemon")
-        self.user, self.home, self.sessions = account.pw_name, home, []
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.port = self.listener.getsockname()[1]
-        keys.mkdir()
-        make_ssh_key(keys / "key", passphrase)
-        (keys / "known_hosts").write_text(f"[127.0.0.1]:{self.port} {make_ssh_key(keys / 'host')}")
-        (keys / "config").write_text(f"HostKey {keys}/host\nAuthorizedKeysFile {keys}/key.pub\nStrictModes no\n"
-                                     f"PasswordAuthentication no\nSubsystem sftp internal-sftp -d {home}\n")
-        self.how = {} if os.getuid() else {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
-        if self.how:
-            keys.parent.chmod(0o755)
-            shutil.chown(keys / "host", self.user)
-            for path in [home, *home.rglob("*")]:
-                shutil.chown(path, self.user)
-        self.thread = threading.Thread(target=self.serve, args=[keys / "config"], daemon=True)
-        self.thread.start()
-
-    def serve(self, config):
-        while True:
-            try:
-                connection, _ = self.listener.accept()
-            except OSError:
-                return
-            with connection:
-                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self.sessions.append(subprocess.Popen(["/usr/sbin/sshd", "-i", "-q", "-f", config], stdin=connection,
-                                                      stdout=connection, **self.how))
-
-    def close(self):
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.thread.join()
-        self.listener.close()
-        for session in self.sessions:
-            session.kill()
-            session.wait()

@@ -5,14 +5,12 @@ import io
 import random
 import sqlite3
 import subprocess
-import sys
 import tempfile
 import time
 
-from harness import MODES, ROOT, ProgramTest, penstock, whole_script
+from harness import MODES, ProgramTest, penstock, whole_script
 
-sys.path.append(str(ROOT / "bench"))
-import postgres  # noqa: E402
+import postgres  # from bench, which the harness puts on the path
 
 AWKWARD = ["it's", 'say "hi"', "back\\slash", "(a,b)", "two\nlines\r\n", " padded ", "Zoë 😀", "", "NULL", "{a}",
            "'); DROP TABLE t; --",

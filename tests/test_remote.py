@@ -7,7 +7,8 @@ import unittest
 
 from ftp_server import PASSWORD, USER, FtpServer
 from harness import MODES, ProgramTest, penstock, whole_script
-from secure_servers import HttpsServer, SftpServer, make_certificate, make_ssh_key
+from secure_servers import HttpsServer, make_certificate
+from sftp import SftpServer, make_ssh_key
 from test_dbf import table as dbf_table
 
 ROWS = "n,text\n" + "".join(f'{n},"line {n}\nand more"\n' for n in range(40000))

@@ -1,12 +1,15 @@
-"""FTP on loopback. Penstock parses and rewrites every row and its peers only save the bytes."""
+"""FTP and SFTP on loopback. Penstock parses and rewrites every row and its peers only save the bytes."""
 import contextlib
 import itertools
+import os
+import shutil
 import socket
 import subprocess
 import time
 from pathlib import Path
 from typing import Iterator
 
+import sftp
 from job import Job
 
 FILE_COUNT = 1000
@@ -19,6 +22,8 @@ def free_port() -> int:
 
 PORT = free_port()
 SITE = f"ftp://127.0.0.1:{PORT}"
+LOGIN = f"{sftp.ACCOUNT.pw_name}@127.0.0.1"
+KEY, KNOWN_HOSTS = "sftp/keys/key", "sftp/keys/known_hosts"
 
 
 @contextlib.contextmanager
@@ -36,6 +41,19 @@ def ftp_server() -> Iterator[None]:
             server.terminate()
 
 
+@contextlib.contextmanager
+def sftp_server() -> Iterator[None]:
+    folder = Path("sftp").resolve()
+    (folder / "home").mkdir(parents=True)
+    try:
+        os.link("sales.csv", folder / "home" / "sales.csv")
+        os.chmod(".", 0o755)
+        with contextlib.closing(sftp.SftpServer(folder / "home", folder / "keys", port=PORT)):
+            yield
+    finally:
+        shutil.rmtree(folder)
+
+
 def make_feed() -> None:
     Path("feed").mkdir()
     with open("sales.csv", "rb") as sales:
@@ -44,8 +62,8 @@ def make_feed() -> None:
             Path(f"feed/{number:04}.csv").write_bytes(header + b"".join(itertools.islice(sales, 100)))
 
 
-def copy(name: str) -> str:
-    return f"""object 'INPT' "in" {{ input_type = "ftp", url = "{SITE}/{name}" }};
+def copy(url: str, login: str = "") -> str:
+    return f"""object 'INPT' "in" {{ input_type = "ftp", url = "{url}"{login} }};
         object 'OUTP' "out" {{ input = "in", filename = "out.csv", delimiter = "," }};"""
 
 
@@ -64,9 +82,13 @@ with ftplib.FTP() as ftp, open("out.csv", "wb") as out:
 """
 
 JOBS = [
-    Job("ftp", "copy a file from an FTP server", copy("sales.csv"), target=0.67, setting=ftp_server,
+    Job("ftp", "copy a file from an FTP server", copy(f"{SITE}/sales.csv"), target=0.67, setting=ftp_server,
         others={"curl": ["curl", "-sS", "--noproxy", "*", "-o", "out.csv", f"{SITE}/sales.csv"]}),
-    Job("ftp-many", "join 1,000 small files from an FTP server", copy("feed/*.csv"), target=0.67, setting=ftp_server,
-        needs=["sales.csv", "feed"], makers={"feed": make_feed},
+    Job("ftp-many", "join 1,000 small files from an FTP server", copy(f"{SITE}/feed/*.csv"), target=0.67,
+        setting=ftp_server, needs=["sales.csv", "feed"], makers={"feed": make_feed},
         others={"ftplib": ["/usr/bin/python3", "-c", JOIN_WITH_FTPLIB]}),
+    Job("sftp", "copy a file from an SFTP server", target=0.67, setting=sftp_server,
+        penstock=copy(f"sftp://{LOGIN}:{PORT}/~/sales.csv", f', key_file = "{KEY}", known_hosts = "{KNOWN_HOSTS}"'),
+        others={"sftp": ["sftp", "-q", "-F", "none", "-i", KEY, "-o", f"UserKnownHostsFile={KNOWN_HOSTS}", "-P", str(PORT),
+                         f"{LOGIN}:sales.csv", "out.csv"]}),
 ]
