@@ -50,8 +50,8 @@ class SftpServer:
                 return
             with connection:
                 connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                self.sessions.append(subprocess.Popen(["/usr/sbin/sshd", "-i", "-q", "-f", config], stdin=connection,
-                                                      stdout=connection, **self.how))
+                self.sessions.append(subprocess.Popen(["/usr/sbin/sshd", "-i", "-q", "-f", str(config)],
+                                                      stdin=connection.fileno(), stdout=connection.fileno(), **self.how))
 
     def close(self) -> None:
         self.listener.shutdown(socket.SHUT_RDWR)
