@@ -82,6 +82,23 @@ class Formats(ProgramTest):
             for row in rows[1:]]
         self.assert_reads('filename = "-", file_type = "jsonl"', rows, stdin="\n".join(lines).encode())
 
+    def test_json_lines_that_break_a_run_of_alike_ones(self):
+        rows, draw, lines = random_rows('é"\\'), random.Random(4), []
+        for number, row in enumerate(rows):
+            members = dict(zip(NAMES, row))
+            whole = json.dumps(members)
+            if number and draw.random() < 0.04:
+                missing = draw.randrange(3)
+                row[missing] = ""
+                del members[NAMES[missing]]
+            if draw.random() < 0.04:
+                lines.append(draw.choice(["", whole[:-1], whole + "}", whole[:-1] + ', "a": 1}', whole.replace('"c"', "c")]))
+            lines.append(json.dumps(members))
+        self.write("in.jsonl", "\n".join(lines))
+        reading = 'filename = "in.jsonl", file_type = "jsonl"'
+        self.assert_reads(reading, rows, status=3)
+        self.assert_reads(reading + ", first = 1000", rows[:1000], status=3)
+
     def test_json_lines_that_python_refuses_are_set_aside(self):
         draw, whole = random.Random(3), '{"a":-10.5e+3,"b":"x\\n\\u00e9","c":[true,{"k":null},0]}'
         lines = [whole]

@@ -1,12 +1,19 @@
 /* A program writes the same keys in the same order on nearly every line. So for each key we remember the text
  * that last followed its value, such as `, "price": `. If that text is there again, one comparison has
  * checked the syntax and found the next column. Anything else is parsed in full, and remembered in
- * its turn. */
+ * its turn.
+ *
+ * Within a line each step must wait for the one before. So once several lines have had the same keys, those
+ * that follow are tried side by side, a key at a time. */
 #include "format/json_lines.h"
 
+#include "base/simd_variants.h"
 #include "format/json_value.h"
 #include "format/lines.h"
 #include "io/seekable.h"
+
+#define LEAST_SIDE_BY_SIDE 4
+#define MOST_SIDE_BY_SIDE 64
 
 typedef struct {
     RecordFormat format;
@@ -33,6 +40,8 @@ typedef struct {
     Key start; /* stands before a line's first key */
     NameMap by_name;
     LIST(Key *) keys, unknown; /* the second, of the current line */
+    const Key *last_key;       /* of the last line */
+    size_t alike_count;        /* good lines since anything was learnt */
 } Parser;
 
 static const char not_an_object[] = "Not a JSON object", not_json[] = "Invalid JSON";
@@ -57,6 +66,7 @@ static Key *find_key(Parser *parser, Str name) {
 static bool learn_lead(Parser *parser, Key *key, const char *at, const char *line_end, const char **problem) {
     const bool is_first = key == &parser->start;
     const char *start = at;
+    parser->alike_count = 0;
     at = json_skip_white(at);
     *problem = is_first && *at != '{' ? not_an_object : not_json;
     bool has_key = *at == (is_first ? '{' : ',');
@@ -74,15 +84,23 @@ static bool learn_lead(Parser *parser, Key *key, const char *at, const char *lin
     return true;
 }
 
+static ALWAYS_INLINE bool has_lead(Str lead, const char *at, const char *line_end) {
+    return lead.len - 1 < (size_t)(line_end - at) && equal_padded((Str){at, lead.len}, lead);
+}
+
+static ALWAYS_INLINE bool closes_line(const char *at, const char *line_end) {
+    return at + 1 == line_end && *at == '}';
+}
+
 /* Returns what is wrong with the line, or NULL. `number` counts from 1. */
 static ALWAYS_INLINE const char *parse_line(Parser *parser, Str line, size_t number, size_t row) {
     Arena *arena = parser->splitting->arena;
     const char *at = line.ptr, *end = str_end(line), *problem;
     for (Key *key = &parser->start;;) {
-        if (at + 1 == end && *at == '}' && key != &parser->start) return NULL;
-        bool is_usual =
-            key->lead.len - 1 < (size_t)(end - at) && equal_padded((Str){at, key->lead.len}, key->lead);
-        if (UNLIKELY(!is_usual) && !learn_lead(parser, key, at, end, &problem)) return problem;
+        parser->last_key = key;
+        if (closes_line(at, end) && key != &parser->start) return NULL;
+        if (UNLIKELY(!has_lead(key->lead, at, end)) && !learn_lead(parser, key, at, end, &problem))
+            return problem;
         Key *next = key->next;
         if (UNLIKELY(next->last_line == number)) return "Repeated key";
         next->last_line = number;
@@ -98,6 +116,33 @@ static ALWAYS_INLINE const char *parse_line(Parser *parser, Str line, size_t num
     }
 }
 
+static void blank_rows(const Parser *parser, size_t first, size_t end) {
+    FOR_EACH (key, parser->keys)
+        for (size_t row = first; (*key)->cells && row < end; row++) (*key)->cells[row] = STR_BLANK;
+}
+
+/* Takes lines for as long as they are good, and have the keys of the last. Returns how many it took. */
+SIMD_VARIANTS(size_t, parse_alike, (const Parser *parser, Lines lines, size_t index, size_t most, size_t row),
+              (parser, lines, index, most, row)) {
+    Arena *arena = parser->splitting->arena;
+    const char *places[MOST_SIDE_BY_SIDE], *ends[MOST_SIDE_BY_SIDE];
+    Str unwanted[MOST_SIDE_BY_SIDE];
+    for (size_t i = 0; i < most; i++) {
+        const Str line = lines_get(&lines, index + i);
+        places[i] = line.ptr, ends[i] = str_end(line);
+    }
+    size_t count = most, good;
+    for (const Key *key = &parser->start; key != parser->last_key; key = key->next, count = good) {
+        const Str lead = key->lead;
+        Str *cells = key->next->cells ? key->next->cells + row : unwanted;
+        for (good = 0; good < count && has_lead(lead, places[good], ends[good]); good++)
+            if (!(places[good] = json_read_value(places[good] + lead.len, arena, &cells[good]))) break;
+    }
+    for (good = 0; good < count && closes_line(places[good], ends[good]);) good++;
+    if (good < most) blank_rows(parser, row + good, row + most);
+    return good;
+}
+
 static void admit_unknown_keys(Parser *parser) {
     Arena *arena = parser->splitting->arena;
     for (size_t i = 0; i < parser->unknown.count; i++) {
@@ -107,9 +152,9 @@ static void admit_unknown_keys(Parser *parser) {
 }
 
 static void drop_line(Parser *parser, Str line, const char *problem, size_t index, size_t row) {
+    parser->alike_count = 0;
     if (dialect_is_empty_line(str_trim_white(line))) return;
-    for (size_t i = 0; i < parser->keys.count; i++)
-        if (parser->keys.items[i]->cells) parser->keys.items[i]->cells[row] = STR_BLANK;
+    blank_rows(parser, row, row + 1);
     LIST_PUSH(parser->splitting->arena, parser->records->bad, (BadRecord){line, problem, index});
 }
 
@@ -135,6 +180,13 @@ static void split(const RecordFormat *self, const Splitting *splitting, Records 
         }
         admit_unknown_keys(&parser);
         row++;
+        /* The last line may lack its end, and is left out. */
+        const size_t most = MIN(MIN(parser.alike_count++, MOST_SIDE_BY_SIDE),
+                                MIN(lines.count - MIN(index + 2, lines.count), splitting->row_limit - row));
+        if (most < LEAST_SIDE_BY_SIDE) continue;
+        const size_t taken = parse_alike(&parser, lines, index + 1, most, row);
+        parser.alike_count = taken == most ? parser.alike_count + taken : 0;
+        index += taken, row += taken;
     }
     lines_consume(&lines, index, records);
     records->row_count = row;
