@@ -16,7 +16,7 @@
 #define FETCH_AHEAD ((size_t)16)
 
 static size_t slot_count(const KeyTable *table) {
-    return table->slots ? (size_t)1 << table->slot_bits : 0;
+    return (size_t)1 << table->slot_bits;
 }
 
 static size_t slots_bytes(const KeyTable *table) {
@@ -52,21 +52,26 @@ void key_table_clear(void *subject) {
     key_table_init(table, table->payload_bytes);
 }
 
-static size_t capacity(const KeyTable *table) {
-    return slot_count(table) >> (table->slot_bits <= CACHED_SLOT_BITS ? 3 : 1);
+static size_t capacity(int slot_bits) {
+    return (size_t)1 << slot_bits >> (slot_bits <= CACHED_SLOT_BITS ? 3 : 1);
 }
 
-static void grow(KeyTable *table) {
+static void replace_slots(KeyTable *table, int slot_bits) {
     if (!table->slots) {
         KeyHeader *header = arena_zeroed(&table->arena, sizeof *header + table->payload_bytes);
         header->key_len = UINT32_MAX;
         table->absent = (uintptr_t)(header + 1);
     }
     memory_free(table->slots, slots_bytes(table));
-    const int bits = table->slot_bits =
-        table->slots ? table->slot_bits + 1 + (table->slot_bits < 20) : LEAST_SLOT_BITS;
-    const size_t mask = ((size_t)1 << bits) - 1;
-    uint64_t *slots = table->slots = memory_alloc_zeroed((mask + 1 + SLOTS_AT_A_GLANCE) * sizeof *slots);
+    table->slot_bits = slot_bits;
+    table->slots = memory_alloc_zeroed(slots_bytes(table));
+}
+
+static void grow(KeyTable *table) {
+    const int bits = table->slots ? table->slot_bits + 1 + (table->slot_bits < 20) : LEAST_SLOT_BITS;
+    replace_slots(table, bits);
+    const size_t mask = slot_count(table) - 1;
+    uint64_t *slots = table->slots;
     char *const *payloads = key_table_payloads(table);
     for (size_t i = 0; i < table->count; i++) {
         if (i + FETCH_AHEAD < table->count)
@@ -195,15 +200,20 @@ SIMD_VARIANTS(size_t, find_most, (const KeyTable *table, Search *search), (table
                          : search_within(table, search, ANY_LENGTH);
 }
 
-static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {
-    KeyHeader *header = arena_alloc_aligned(&table->arena, sizeof *header + table->payload_bytes + key.len);
+static ALWAYS_INLINE char *new_entry(const KeyTable *table, Str key, uint32_t hash, Arena *arena) {
+    KeyHeader *header = arena_alloc_aligned(arena, sizeof *header + table->payload_bytes + key.len);
     char *payload = (char *)(header + 1);
     *header = (KeyHeader){hash, (uint32_t)key.len};
     for (size_t done = 0; done < table->payload_bytes; done += 32) copy32(payload + done, str_padding);
     copy_padded(payload + table->payload_bytes, key);
+    return payload;
+}
+
+static char *add_entry(KeyTable *table, Str key, uint32_t hash, uint64_t *slot) {
+    char *payload = new_entry(table, key, hash, &table->arena);
     buffer_add(&table->order, (Str){(const char *)&payload, sizeof payload});
     *slot = tag_of(hash) | (uintptr_t)payload;
-    if (UNLIKELY(++table->count > capacity(table))) grow(table);
+    if (UNLIKELY(++table->count > capacity(table->slot_bits))) grow(table);
     return payload;
 }
 
@@ -230,6 +240,30 @@ size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payl
         }
     }
     return added_count;
+}
+
+void key_table_reserve(KeyTable *table, size_t most_keys) {
+    int bits = LEAST_SLOT_BITS;
+    while (capacity(bits) < most_keys) bits++;
+    replace_slots(table, bits);
+}
+
+void key_table_place(KeyTable *table, const Str *keys, size_t count, char **payloads, Arena *arena) {
+    uint32_t hashes[KEYS_AT_ONCE];
+    for (size_t first = 0; first < count; first += KEYS_AT_ONCE) {
+        const size_t taken = MIN(count - first, KEYS_AT_ONCE);
+        hash_texts(keys + first, taken, hashes);
+        for (size_t i = 0; i < taken; i++) {
+            __builtin_prefetch(&table->slots[home_of(hashes[i], table->slot_bits)], 1);
+            payloads[first + i] = new_entry(table, keys[first + i], hashes[i], arena);
+        }
+        for (size_t i = 0; i < taken; i++) {
+            const uint64_t filled = tag_of(hashes[i]) | (uintptr_t)payloads[first + i];
+            for (size_t at = home_of(hashes[i], table->slot_bits);
+                 !__sync_bool_compare_and_swap(&table->slots[at], 0, filled);)
+                at = (at + 1) & (slot_count(table) - 1);
+        }
+    }
 }
 
 void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads) {

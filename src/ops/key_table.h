@@ -2,7 +2,7 @@
  *
  * An entry holds its payload and its key side by side and never moves, so a hit costs two cache misses, the
  * slot and the entry. Keys come a batch at a time, so that both can be fetched ahead. A slot is a pointer
- * with 16 bits of the hash above it. Many threads may find at once; adding is for one. */
+ * with 16 bits of the hash above it. Many threads may find or place at once; adding is for one. */
 #pragma once
 
 #include "base/arena.h"
@@ -29,6 +29,10 @@ void key_table_clear(void *table);
 /* Gives each padded key's payload, adding a zeroed one for a new key. Writes the indexes of the keys that
  * were new to `added`, and returns their count. */
 size_t key_table_add(KeyTable *table, const Str *keys, size_t count, char **payloads, uint32_t *added);
+/* Another way to fill an empty table, for keys that are known to differ: reserve, then place from any
+ * threads. The entries go in the caller's arena, and are neither counted nor listed. */
+void key_table_reserve(KeyTable *table, size_t most_keys);
+void key_table_place(KeyTable *table, const Str *keys, size_t count, char **payloads, Arena *arena);
 /* Gives each padded key's payload, or NULL. */
 void key_table_find(const KeyTable *table, const Str *keys, size_t count, char **payloads);
 

@@ -21,23 +21,27 @@ typedef struct {
     Sorter *by_key;
     Turn turn;
     KeyTable table;
+    Arena **entry_arenas; /* by worker */
     uint64_t first_left_position;
     Sorter *by_position;
     RowCounter counter;
     atomic_uint_fast64_t miss_count;
 } Lookup;
 
-/* The terms' columns start blank, but for the exact key. */
-static Batch terms_of(const Batch *batch, const Indexes *key_columns) {
-    Batch terms = batch_reshape(batch, TERM_COUNT);
-    terms.columns[TERM_KEY] = column_of(COLUMN_TEXT, keys_of(batch, key_columns, false));
-    return terms;
+static Column spellings_of(const Batch *batch, const Indexes *key_columns, const Str *folded) {
+    const Str *exact = keys_of(batch, key_columns, false);
+    Str *spellings = ARENA_ARRAY(batch_arena(batch), Str, batch->row_count);
+    for (size_t row = 0; row < batch->row_count; row++)
+        spellings[row] = (Str){exact[row].ptr, equal_padded(exact[row], folded[row]) ? 0 : exact[row].len};
+    return column_of(COLUMN_TEXT, spellings);
 }
 
 static Status add_by_key(Lookup *lookup, const Batch *batch, const Indexes *key_columns, const Passed *passed,
-                         const Batch *terms, Error *err) {
-    static size_t all_terms[TERM_COUNT] = {TERM_KEY, TERM_START, TERM_END};
-    const Str *keys = keys_of(batch, key_columns, lookup->plan.matching.folds_case);
+                         Batch *terms, Error *err) {
+    static size_t all_terms[TERM_COUNT] = {TERM_SPELLING, TERM_START, TERM_END};
+    const bool folds = lookup->plan.matching.folds_case;
+    const Str *keys = keys_of(batch, key_columns, folds);
+    if (folds) terms->columns[TERM_SPELLING] = spellings_of(batch, key_columns, keys);
     Packer packers[] = {packer_of(batch, &passed->sources),
                         packer_of(terms, &(Indexes){all_terms, TERM_COUNT, TERM_COUNT})};
     return sorter_add_rows(lookup->by_key, batch,
@@ -63,7 +67,7 @@ static Status inspect_bounds(Lookup *lookup, const Batch *batch, size_t column, 
 static Status add_right(Flow *self, Batch *batch, Error *err) {
     Lookup *lookup = (Lookup *)self;
     const LookupPlan *plan = &lookup->plan;
-    Batch terms = terms_of(batch, &plan->matching.right_keys);
+    Batch terms = batch_reshape(batch, TERM_COUNT);
     if (plan->is_ranged) {
         TRY(inspect_bounds(lookup, batch, plan->start_column, err));
         TRY(inspect_bounds(lookup, batch, plan->end_column, err));
@@ -105,12 +109,15 @@ static Status index_range(void *context, Worker *worker, size_t range, Error *er
     for (size_t i = 0; i < count; i++) keys[i] = sort_key_bytes(record_key(records.items[starts[i]]));
     char **entries = ARENA_ARRAY(arena, char *, count);
 
-    TRY(turn_enter(&lookup->turn, worker));
-    key_table_add(&lookup->table, keys, count, entries, ARENA_ARRAY(arena, uint32_t, count));
+    Arena *lasting = lookup->entry_arenas[worker->index];
+    key_table_place(&lookup->table, keys, count, entries, lasting);
+    /* Duplicates are warned of in order. */
+    const bool has_duplicates = count < records.count && !lookup->plan.is_ranged;
+    if (has_duplicates) TRY(turn_enter(&lookup->turn, worker));
     for (size_t i = 0; i < count; i++)
         *(Candidates *)(void *)entries[i] = candidates_build(
-            &lookup->rules, (RecordList){records.items + starts[i], starts[i + 1] - starts[i]},
-            &lookup->table.arena);
+            &lookup->rules, (RecordList){records.items + starts[i], starts[i + 1] - starts[i]}, lasting);
+    if (!has_duplicates) TRY(turn_enter(&lookup->turn, worker));
     turn_leave(&lookup->turn, worker, false);
     return OK;
 }
@@ -174,14 +181,19 @@ static Status probe_batch(Flow *self, Batch *batch, Error *err) {
 static Status run_in_memory(Lookup *lookup, Error *err) {
     size_t range_count;
     TRY(sorter_finish(lookup->by_key, &range_count, err));
-    TRY(pipeline_run_each(&lookup->flow, range_count, index_range, lookup, err));
-    return flow_pull(&lookup->flow, lookup->flow.input, probe_batch, err);
+    Flow *flow = &lookup->flow;
+    key_table_reserve(&lookup->table, sorter_count(lookup->by_key));
+    lookup->entry_arenas = (Arena **)task_per_worker(flow->task, sizeof(Arena));
+    Status status = pipeline_run_each(flow, range_count, index_range, lookup, err);
+    if (status == OK) status = flow_pull(flow, flow->input, probe_batch, err);
+    for (size_t i = 0; i < flow->task->session->thread_count; i++) arena_free(lookup->entry_arenas[i]);
+    return status;
 }
 
 static Status add_left(Flow *self, Batch *batch, Error *err) {
     Lookup *lookup = (Lookup *)self;
     const Indexes *key_columns = &lookup->plan.matching.left_keys;
-    Batch terms = terms_of(batch, key_columns);
+    Batch terms = batch_reshape(batch, TERM_COUNT);
     if (range_values(lookup, batch, &terms.columns[TERM_VALUE], err) != OK)
         return flow_fail_at_earliest_row(self, batch, add_left, err);
     return add_by_key(lookup, batch, key_columns, &lookup->left, &terms, err);
@@ -207,7 +219,7 @@ static Status match_range(void *context, Worker *worker, size_t range, Error *er
         for (; left < end; left++) {
             const char *record = records.items[left], *found = candidates.row;
             if (candidates.choice)
-                found = candidates_choose(&lookup->rules, &candidates, lookup_term(record, TERM_KEY),
+                found = candidates_choose(&lookup->rules, &candidates, lookup_exact_key(record),
                                           lookup_term(record, TERM_VALUE), &worker->arena);
             Str own = packed_bytes(record_payload(record).ptr), added = packed_bytes(found);
             char *to = sorter_begin_record(lookup->by_position, worker, STR_BLANK, record_position(record),

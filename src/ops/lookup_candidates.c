@@ -47,7 +47,7 @@ static Spelling *find_spelling(const Choice *choice, Str key) {
 
 static void add_row(const LookupRules *rules, Choice *choice, const char *record, Arena *arena) {
     const char *row = record_payload(record).ptr;
-    Str key = lookup_term(record, TERM_KEY);
+    Str key = lookup_exact_key(record);
     if (!find_spelling(choice, key)) LIST_PUSH(arena, choice->spellings, (Spelling){.key = key, .row = row});
     Spelling *spelling = find_spelling(choice, key);
     if (!rules->plan->is_ranged) {

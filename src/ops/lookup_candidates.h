@@ -5,13 +5,20 @@
 
 #include "ops/lookup.h"
 #include "ops/packed_rows.h"
+#include "ops/sort_key.h"
 #include "ops/sort_record.h"
 
-enum { TERM_KEY, TERM_START, TERM_END, TERM_COUNT, TERM_VALUE = TERM_START };
+enum { TERM_SPELLING, TERM_START, TERM_END, TERM_COUNT, TERM_VALUE = TERM_START };
 
 static inline Str lookup_term(const char *record, size_t term) {
     const char *row = record_payload(record).ptr;
     return packed_row_cell(row + packed_row_bytes(row), TERM_COUNT, term);
+}
+
+/* The spelling is kept only where folding changed it. */
+static inline Str lookup_exact_key(const char *record) {
+    const Str spelling = lookup_term(record, TERM_SPELLING);
+    return spelling.len ? spelling : sort_key_bytes(record_key(record));
 }
 
 typedef struct {
