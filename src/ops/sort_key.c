@@ -58,13 +58,13 @@ static ALWAYS_INLINE char *put_folded(char *to, Str text, size_t step) {
     return put_text(to, text, step, true);
 }
 
-static Str escape_folded(Str text, Arena *arena) {
-    return escape_text(text_to_case_slowly(text, CASE_LOWER, arena), arena);
-}
-
 Str sort_key_of_text(Str text, Arena *arena) {
     char *start = arena_reserve(arena, text.len + 1);
     return put_exact(start, text, 32) ? arena_claim(arena, text.len + 1) : escape_text(text, arena);
+}
+
+static Str escape_folded(Str text, Arena *arena) {
+    return sort_key_of_text(text_to_case(text, CASE_LOWER, arena), arena);
 }
 
 static inline uint32_t reverse_within_bytes(uint32_t bits) {
@@ -92,7 +92,7 @@ static ALWAYS_INLINE char *put_letter_case(char *to, Str text, size_t step) {
 }
 
 static Str mark_exact(Str text, Arena *arena) {
-    const Str exact = escape_text(text, arena);
+    const Str exact = sort_key_of_text(text, arena);
     char *marked = arena_reserve(arena, exact.len + 1);
     *marked = (char)0xFF;
     copy_padded(marked + 1, exact);

@@ -67,10 +67,20 @@ static Str skip_valid_blocks(Str text) {
     return str_between(at, str_end(text));
 }
 
+/* For text of under 64 bytes. The zeros around its copy show up a character that is cut short. */
+static bool is_short_and_valid(Str text) {
+    char copy[16 + 64] = {0};
+    memcpy(copy + 16, text.ptr, text.len);
+    Bytes16 misplaced = {0};
+    for (size_t at = 0; at <= text.len; at += 16) misplaced |= mark_misplaced(copy + 16 + at);
+    return !top_bits16(misplaced);
+}
+
 size_t text_valid_length(Str text) {
     bool has_tried_blocks = false;
     for (Str rest = skip_ascii(text); rest.len;) {
         size_t valid = text.len - rest.len;
+        if (rest.len < 64 && is_short_and_valid(rest)) break;
         if (valid >= 3 && rest.len >= 64 && !has_tried_blocks) {
             rest = skip_valid_blocks(rest);
             has_tried_blocks = true;
@@ -123,7 +133,6 @@ Str text_to_case_slowly(Str text, LetterCase wanted, Arena *arena) {
     return arena_claim(arena, (size_t)(to - start));
 }
 
-/* Characters of two bytes, which mostly map to two bytes, are patched in place. */
 /* Maps texts for as long as they are within `step` bytes, and returns their count. */
 static ALWAYS_INLINE size_t map_short_texts(const Str *texts, size_t count, size_t step, LetterCase wanted,
                                             char *to, Str *mapped, Bytes16 *high) {
@@ -153,10 +162,20 @@ bool texts_to_case_quickly(const Str *texts, size_t count, LetterCase wanted, St
     return true;
 }
 
+/* Marks the first bytes of characters that may have a case. From U+0800 to U+0FFF (the scripts of India),
+ * U+3000 to U+9FFF (Chinese, Japanese) and U+B000 to U+DFFF (Korean), none has. */
+static ALWAYS_INLINE Bytes16 mark_cased_leaders(Bytes16 bytes) {
+    const Bytes16 is_caseless =
+        (bytes == (signed char)0xE0) |
+        ((bytes >= (signed char)0xE3) & (bytes <= (signed char)0xED) & (bytes != (signed char)0xEA));
+    return bytes & (bytes >= (signed char)0xC2) & ~is_caseless;
+}
+
+/* Characters of two bytes, which mostly map to two bytes, are patched in place. */
 Str text_finish_case(Str text, LetterCase wanted, Arena *arena) {
     for (size_t done = 0; done < text.len; done += 16) {
-        Bytes16 bytes = load16(text.ptr + done);
-        uint32_t leaders = top_bits16(bytes & (bytes >= (signed char)0xC2)) & low_bits(text.len - done);
+        uint32_t leaders =
+            top_bits16(mark_cased_leaders(load16(text.ptr + done))) & low_bits(text.len - done);
         for (; leaders; leaders &= leaders - 1) {
             size_t at = done + (size_t)__builtin_ctz(leaders);
             if (text.ptr[at] & 0x20 || at + 1 == text.len || starts_char(text.ptr[at + 1]))
