@@ -72,6 +72,14 @@ class Ordering(OperatorTest):
             self.assertEqual(self.apply(rng, 'process_type = "sort", input = "l", sort_columns = k, case_sensitive = true',
                                         [["k"]] + rows), sorted(rows))
 
+    def test_sort_of_keys_that_differ_only_far_in(self):
+        rng = random.Random(16)
+        for _ in range(6):
+            keys = ["x" * rng.randrange(20, 200) + rng.choice("aAz") + "x" * rng.randrange(40) for _ in range(30)]
+            rows = [[rng.choice(keys), str(n)] for n in range(1500)]
+            self.assertTrue(self.apply(rng, 'process_type = "sort", input = "l", sort_columns = k', [["k", "id"]] + rows) ==
+                            sorted(rows, key=lambda row: (row[0].lower(), row[0])))
+
     def test_sort_keeps_rows_of_every_size(self):
         rng = random.Random(11)
         for _ in range(4):

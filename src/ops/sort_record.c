@@ -1,6 +1,6 @@
 /* A most-significant-digit radix sort. Each record stands beside eight bytes of its key, as a number. A digit
- * is made of the first bits in which those numbers differ, so a common prefix costs one pass for each eight
- * bytes, and ASCII digits cost four bits each. Ranges that agree on all eight bytes load the next eight.
+ * is made of the first bits in which those numbers differ, so ASCII digits cost four bits each. Ranges that
+ * agree on all eight bytes load the next eight, or leap over a long common prefix.
  *
  * Dealing by a digit keeps the order of equals, and only a run that is then out of order is sorted further.
  * So records that come in order of position, as most do, need no work to break their ties. */
@@ -8,6 +8,7 @@
 
 #define MOST_FOR_INSERTION 20
 #define MOST_GATHERED_BYTES (4 * MIB)
+#define STEPS_BEFORE_LEAPING 2
 #define DIGIT_PARTS 4
 #define PASS_BITS 8
 #define PASS_VALUES (1 << PASS_BITS)
@@ -47,10 +48,25 @@ static void insertion_sort(Item *items, size_t count) {
     }
 }
 
+/* How many bytes from the range's depth on are the same in all its records. */
+static size_t shared_bytes(const Item *items, Range range) {
+    const char *first = items[0].record + range.depth;
+    size_t shared = SIZE_MAX;
+    for (size_t i = 1; i < range.count; i++) {
+        const char *other = items[i].record + range.depth;
+        size_t at = 0;
+        uint32_t same;
+        while ((same = top_bits16(load16(first + at) == load16(other + at))) == 0xFFFF && at < shared)
+            at += 16;
+        shared = MIN(shared, at + (size_t)__builtin_ctz(~same));
+    }
+    return shared;
+}
+
 /* Moves the range on to where its words differ, and returns the bits in which they do; 0 if it is
  * in order. */
 static uint64_t find_difference(Item *items, Range *range) {
-    for (;;) {
+    for (size_t step_count = 0;; step_count++) {
         uint64_t differing = 0;
         bool rises = true;
         for (size_t i = 1; i < range->count; i++) {
@@ -58,7 +74,7 @@ static uint64_t find_difference(Item *items, Range *range) {
             rises &= items[i - 1].word < items[i].word;
         }
         if (differing) return rises ? 0 : differing;
-        range->depth += sizeof(uint64_t);
+        range->depth += step_count < STEPS_BEFORE_LEAPING ? sizeof(uint64_t) : shared_bytes(items, *range);
         for (size_t i = 0; i < range->count; i++) items[i].word = word_at(items[i].record, range->depth);
     }
 }
