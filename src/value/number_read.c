@@ -12,13 +12,13 @@ DecimalMark decimal_mark_join(DecimalMark a, DecimalMark b) {
     return a >= MARK_COMMA || b >= MARK_COMMA ? MARK_COMMA_OR_COMPUTED : MARK_UNSTATED;
 }
 
-static bool take_prefix(Str *text, Str prefix) {
+static ALWAYS_INLINE bool take_prefix(Str *text, Str prefix) {
     if (!str_starts_with(*text, prefix)) return false;
     *text = str_skip(*text, prefix.len);
     return true;
 }
 
-static bool take_suffix(Str *text, Str suffix) {
+static ALWAYS_INLINE bool take_suffix(Str *text, Str suffix) {
     if (!str_ends_with(*text, suffix)) return false;
     text->len -= suffix.len;
     return true;
@@ -26,20 +26,22 @@ static bool take_suffix(Str *text, Str suffix) {
 
 typedef bool Taker(Str *text, Str affix);
 
-/* Takes one of a list such as "$|£" off either end of the text. */
-static bool take_any(Str *text, Taker *take, const char *affixes) {
-    for (Str rest = str_of(affixes); rest.len;)
-        if (take(text, str_take_until(&rest, '|'))) return true;
-    return false;
+static ALWAYS_INLINE bool take_space(Str *text, Taker *take) {
+    return take(text, STR(" ")) || take(text, STR("\u00A0")) || take(text, STR("\u202F"));
 }
 
-#define SPACES " |\u00A0|\u202F"
-#define MINUS_SIGNS "-|\u2212"
-#define CURRENCIES "$|\u20AC|\u00A3|\u00A5"
+static ALWAYS_INLINE bool take_minus(Str *text, Taker *take) {
+    return take(text, STR("-")) || take(text, STR("\u2212"));
+}
 
-static void trim(Str *text) {
-    while (text->len && !is_digit(text->ptr[0]) && take_any(text, take_prefix, SPACES)) continue;
-    while (text->len && !is_digit(text->ptr[text->len - 1]) && take_any(text, take_suffix, SPACES)) continue;
+static ALWAYS_INLINE bool take_currency(Str *text, Taker *take) {
+    return take(text, STR("$")) || take(text, STR("\u20AC")) || take(text, STR("\u00A3")) ||
+           take(text, STR("\u00A5"));
+}
+
+static ALWAYS_INLINE void trim(Str *text) {
+    while (text->len && !is_digit(text->ptr[0]) && take_space(text, take_prefix)) continue;
+    while (text->len && !is_digit(text->ptr[text->len - 1]) && take_space(text, take_suffix)) continue;
 }
 
 typedef struct {
@@ -49,9 +51,15 @@ typedef struct {
     bool has_point_groups;
 } Digits;
 
-static size_t take_digits(Str *text, Digits *digits, bool are_decimals) {
+static ALWAYS_INLINE size_t take_digits(Str *text, Digits *digits, bool are_decimals) {
     const Int128 full = (Int128)NUMBER_LIMIT * NUMBER_LIMIT * 10;
     size_t count = 0;
+    if (digits->value.units < NUMBER_LIMIT) { /* most numbers need only one word */
+        uint64_t units = (uint64_t)digits->value.units;
+        for (; count < text->len && is_digit(text->ptr[count]) && units < NUMBER_LIMIT; count++)
+            units = units * 10 + (uint64_t)(text->ptr[count] - '0');
+        digits->value = (Wide){units, digits->value.scale + (are_decimals ? (int)count : 0)};
+    }
     for (; count < text->len && is_digit(text->ptr[count]); count++) {
         bool fits = digits->value.units < full;
         if (fits) digits->value.units = digits->value.units * 10 + (text->ptr[count] - '0');
@@ -65,7 +73,9 @@ static size_t take_digits(Str *text, Digits *digits, bool are_decimals) {
 /* Groups of three after a first of up to three, or the Indian 12,34,567, all with one separator. */
 static bool take_groups(Str *text, char mark, size_t first_count, Digits *digits) {
     Str rest = *text;
-    if (!take_any(&rest, take_prefix, mark == '.' ? ",|'|" SPACES : ".|'|" SPACES)) return true;
+    if (!take_prefix(&rest, (Str){mark == '.' ? "," : ".", 1}) && !take_prefix(&rest, STR("'")) &&
+        !take_space(&rest, take_prefix))
+        return true;
     Str separator = str_between(text->ptr, rest.ptr);
     if (first_count < 1 || first_count > 3 || text->ptr[-(ptrdiff_t)first_count] == '0') return false;
     digits->has_point_groups = separator.ptr[0] == '.';
@@ -131,14 +141,14 @@ typedef struct {
     bool negative, percent;
 } Affixes;
 
-static void take_affixes(Str *text, Taker *take, Affixes *found) {
+static ALWAYS_INLINE void take_affixes(Str *text, Taker *take, Affixes *found) {
     for (;; trim(text)) {
-        if (take_any(text, take, MINUS_SIGNS)) {
+        if (take_minus(text, take)) {
             found->signs++;
             found->negative = true;
         } else if (take(text, STR("+"))) {
             found->signs++;
-        } else if (take_any(text, take, CURRENCIES)) {
+        } else if (take_currency(text, take)) {
             found->units++;
         } else if (take == take_suffix && take(text, STR("%"))) {
             found->units++;
@@ -237,7 +247,9 @@ Reading number_read_slowly(Str text, Notation *notation, Number *value) {
 size_t number_read_all(const Str *cells, size_t count, Notation *notation, Number *numbers, Reading *reason) {
     for (size_t first = 0; first < count; first += CELLS_AT_ONCE) {
         const size_t block = MIN(count - first, CELLS_AT_ONCE);
-        const ShortForm form = notation_accepts_point(notation) ? SHORT_DECIMAL : SHORT_WHOLE;
+        const ShortForm form = notation_accepts_point(notation)                      ? SHORT_DECIMAL
+                               : notation->mark >= MARK_COMMA || notation->has_comma ? SHORT_COMMA
+                                                                                     : SHORT_WHOLE;
         if (short_numbers_read(cells + first, block, form, numbers + first)) continue;
         for (size_t i = first; i < first + block; i++) {
             if (numbers[i].scale != SCALE_DOUBLE) continue;

@@ -42,14 +42,14 @@ Reading number_read_wide(Str text, Notation *notation, Wide *value);
 /* Explains a Reading that is not READ_NUMBER. `column` may be NULL. */
 COLD void number_read_explain(Reading reading, Str text, const char *column, Error *err);
 
-/* Reads the first `len` bytes of a word as digits with at most one point. Returns 0 if that is what they are,
- * and there are one to eight.  It has no branch. */
-static ALWAYS_INLINE uint64_t number_read_word(uint64_t word, uint64_t len, uint64_t *units,
+/* Reads the first `len` bytes of a word as digits with at most one decimal mark. Returns 0 if that is what
+ * they are, and there are one to eight.  It has no branch. */
+static ALWAYS_INLINE uint64_t number_read_word(uint64_t word, uint64_t len, char mark, uint64_t *units,
                                                uint64_t *scale) {
     const uint64_t ones = 0x0101010101010101U;
-    /* Right-aligned, so that zeros lead. Digits become 0 to 9, and a point 0x1E. */
+    /* Right-aligned, so that zeros lead. Digits become 0 to 9. */
     word = (word ^ ones * '0') << ((64 - 8 * len) & 63);
-    uint64_t points = word ^ ones * ('.' ^ '0');
+    uint64_t points = word ^ ones * (uint8_t)(mark ^ '0');
     points = (points - ones) & ~points & ones * 0x80;
     const uint64_t point = (points & -points) >> 7, has_point = -point >> 63;
     const uint64_t before = point - has_point, through = (point << 8) - has_point;
@@ -63,14 +63,18 @@ static ALWAYS_INLINE uint64_t number_read_word(uint64_t word, uint64_t len, uint
     return faults;
 }
 
-/* Reads padded text of an optional '-' and up to eight digits and points. */
-static ALWAYS_INLINE bool number_read_short(Str text, Number *value) {
+/* Reads padded text of an optional '-' and up to eight digits and decimal marks. */
+static ALWAYS_INLINE bool number_read_short_by(Str text, char mark, Number *value) {
     const bool negative = text.ptr[0] == '-';
     uint64_t units, scale;
-    if (UNLIKELY(number_read_word(load64(text.ptr + negative), text.len - negative, &units, &scale)))
+    if (UNLIKELY(number_read_word(load64(text.ptr + negative), text.len - negative, mark, &units, &scale)))
         return false;
     *value = number_exact(negative ? -(int64_t)units : (int64_t)units, (int64_t)scale);
     return true;
+}
+
+static ALWAYS_INLINE bool number_read_short(Str text, Number *value) {
+    return number_read_short_by(text, '.', value);
 }
 
 /* Whether a decimal point needs no further thought in this column. */

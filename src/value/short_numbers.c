@@ -12,10 +12,15 @@ static bool is_canonical(Str cell, Number number) {
            (number.units || !is_negative);
 }
 
+static ALWAYS_INLINE char mark_of(ShortForm form) {
+    return form == SHORT_COMMA ? ',' : '.';
+}
+
 static bool read_plainly(const Str *cells, size_t count, ShortForm form, Number *numbers) {
     bool are_read = true;
     for (size_t i = 0; i < count; i++) {
-        if (number_read_short(cells[i], &numbers[i]) && (form != SHORT_WHOLE || !numbers[i].scale) &&
+        if (number_read_short_by(cells[i], mark_of(form), &numbers[i]) &&
+            (form != SHORT_WHOLE || !numbers[i].scale) && (form != SHORT_COMMA || numbers[i].scale != 3) &&
             (form != SHORT_CANONICAL || is_canonical(cells[i], numbers[i])))
             continue;
         numbers[i] = (Number){.scale = cells[i].len ? SCALE_DOUBLE : SCALE_BLANK};
@@ -47,7 +52,7 @@ static TARGET_AVX2 ALWAYS_INLINE Words read_four(const Str *cells, ShortForm for
         ONES * '0';
     const Words negative = (Words)((word & 0xFF) == ('-' ^ '0')), first = word >> (negative & 8) & 0xFF;
     word = (Words)_mm256_sllv_epi64((__m256i)(word & ~(negative >> 56)), (__m256i)(64 - (lengths << 3)));
-    const Words points = (Words)((Bytes32)word == ('.' ^ '0')), point = points & -points;
+    const Words points = (Words)((Bytes32)word == (uint8_t)(mark_of(form) ^ '0')), point = points & -points;
     const Words is_whole = (Words)(points == 0), after = -(point << 8), before = (point - 1) & ~is_whole;
     word = (word & (after | is_whole)) | (word & before) << 8;
     const Words scale = add_bytes(after & ONES);
@@ -59,6 +64,7 @@ static TARGET_AVX2 ALWAYS_INLINE Words read_four(const Str *cells, ShortForm for
                                             _mm256_set1_epi32(0x00010064));
     const Words size = (Words)_mm256_mul_epu32(fours, _mm256_set1_epi64x(10000)) + ((Words)fours >> 32);
     if (form == SHORT_WHOLE) is_read &= (Words)(scale == 0);
+    if (form == SHORT_COMMA) is_read &= (Words)(scale != 3);
     if (form == SHORT_CANONICAL)
         is_read &= (Words)(first != ('.' ^ '0')) & (is_whole | (Words)(scale != 0)) &
                    (Words)((first != 0) | ((Words)digit_count - scale == 1)) &
@@ -80,6 +86,7 @@ static TARGET_AVX2 bool read_by_fours(const Str *cells, size_t count, ShortForm 
     READ_ALL(SHORT_WHOLE);
     READ_ALL(SHORT_DECIMAL);
     READ_ALL(SHORT_CANONICAL);
+    READ_ALL(SHORT_COMMA);
     return !_mm256_movemask_epi8((__m256i)unread);
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     SHORT_WHOLE,     /* no decimals */
     SHORT_DECIMAL,   /* any */
     SHORT_CANONICAL, /* only what units and scale spell: not 007, .5, 5. or -0 */
+    SHORT_COMMA,     /* a decimal comma in place of the point, unless three digits follow it, as in a group */
 } ShortForm;
 
 /* Takes padded cells, and gives blank for an empty one. A cell that is not of the form gets SCALE_DOUBLE, as

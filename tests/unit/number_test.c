@@ -72,6 +72,29 @@ static void check_reading_many(void) {
     }
 }
 
+static void check_reading_commas(void) {
+    static char texts[8][16 + PADDING];
+    Str cells[COUNT_OF(texts)];
+    Number numbers[COUNT_OF(texts)], expected;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        for (size_t at = 0; at < 16; at++)
+            texts[i][at] = "00123456789,,-."[random_below(random_below(9) ? 13 : 15)];
+        cells[i] = (Str){texts[i], random_below(8)};
+    }
+    const DecimalMark mark = (DecimalMark)random_below(4);
+    Reading reason = READ_NUMBER;
+    const size_t read = number_read_all(
+        cells, COUNT_OF(cells), &(Notation){mark, .has_comma = mark == MARK_UNSTATED}, numbers, &reason);
+    for (size_t i = 0; i <= read && i < COUNT_OF(cells); i++) {
+        const Reading reading =
+            number_read_slowly(cells[i], &(Notation){mark, .has_comma = mark == MARK_UNSTATED}, &expected);
+        CHECK(i == read ? reading == reason
+                        : reading <= READ_BLANK && numbers[i].units == expected.units &&
+                              numbers[i].scale == expected.scale,
+              "%.*s with mark %d", STR_SHOWN(cells[i]), mark);
+    }
+}
+
 static void check_printing(Arena *arena) {
     int64_t units =
         (int64_t)random_below((size_t)powers_of_ten[random_below(11)]) * powers_of_ten[random_below(4)];
@@ -104,6 +127,7 @@ int main(void) {
     for (int round = 0; round < 200000; round++) {
         check_short_reading();
         check_short_forms();
+        check_reading_commas();
         check_printing(&arena);
         check_double_digits();
         arena_reset(&arena);
