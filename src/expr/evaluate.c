@@ -65,11 +65,11 @@ Operand operand_of(Column *column, ExprType type, char kind, size_t count, Arena
 static Status evaluate_operand(Evaluation *evaluation, const Expr *expr, char kind, const Scope *scope,
                                Operand *operand, Error *err) {
     Column column, *kept = &column;
-    /* An input column is cut from its rows once, for every formula and for the objects after this one. */
-    if (expr->kind == EXPR_COLUMN && !scope->parent)
-        kept = &evaluation->batch->columns[expr->index];
-    else
-        TRY(evaluate_in(evaluation, expr, scope, &column, err));
+    TRY(evaluate_in(evaluation, expr, scope, &column, err));
+    /* An input column is cut from its rows once for a branch; or once for every formula, and for the objects
+     * after this one. */
+    if (expr->kind == EXPR_COLUMN)
+        kept = scope->parent ? &evaluation->memos[expr->id].column : &evaluation->batch->columns[expr->index];
     *operand = operand_of(kept, expr->type, kind, scope->count, batch_arena(evaluation->batch));
     return OK;
 }
@@ -77,7 +77,7 @@ static Status evaluate_operand(Evaluation *evaluation, const Expr *expr, char ki
 static Status map_rows(Call *call, const Operand *operands, size_t count, void *results) {
     Value *args = ARENA_ARRAY(call->arena, Value, call->arg_count), result;
     for (call->index = 0; call->index < count; call->index++) {
-        for (size_t i = 0; i < call->arg_count; i++) args[i] = operand_value(&operands[i], call->index);
+        for (size_t i = 0; i < call->arg_count; i++) operand_load(&operands[i], call->index, &args[i]);
         TRY(call_row(call, args, &result));
         results_store(results, call->expr->type, call->index, &result);
     }
@@ -171,7 +171,8 @@ static const Scope *narrow(const Scope *scope, const uint8_t *flags, bool wanted
 static ALWAYS_INLINE void scatter_as(ExprType type, Operand operand, const uint32_t *places, size_t count,
                                      void *results) {
     for (size_t i = 0; i < count; i++) {
-        Value value = operand_value(&operand, i);
+        Value value;
+        operand_load(&operand, i, &value);
         results_store(results, type, places ? places[i] : i, &value);
     }
 }
@@ -199,20 +200,23 @@ static Status evaluate_choice(Evaluation *evaluation, const Expr *expr, const Sc
     Arena *arena = batch_arena(evaluation->batch);
     void *results;
     *column = new_results(expr->type, scope->count, arena, &results);
+    const Expr *otherwise = expr->args.items[expr->args.count - 1];
     const Scope *undecided = scope;
     const uint32_t *places = NULL; /* of the undecided rows, within `scope` */
     for (size_t i = 0; i + 1 < expr->args.count && undecided->count; i += 2) {
         const uint8_t *flags;
         TRY(flags_in(evaluation, expr->args.items[i], undecided, &flags, err));
+        if (!memchr(flags, true, undecided->count)) continue;
         const Scope *taken = narrow(undecided, flags, true, arena);
-        if (!taken->count) continue;
         const uint32_t *taken_places = picks_compose(places, taken->parent_rows, taken->count, arena);
         TRY(fill_branch(evaluation, expr->type, expr->args.items[i + 1], taken, taken_places, results, err));
         undecided = narrow(undecided, flags, false, arena);
         places = picks_compose(places, undecided->parent_rows, undecided->count, arena);
     }
-    return fill_branch(evaluation, expr->type, expr->args.items[expr->args.count - 1], undecided, places,
-                       results, err);
+    if (undecided == scope && otherwise->type == expr->type && column->form != COLUMN_TEXT &&
+        otherwise->kind != EXPR_CONSTANT)
+        return evaluate_in(evaluation, otherwise, scope, column, err);
+    return fill_branch(evaluation, expr->type, otherwise, undecided, places, results, err);
 }
 
 /* Reading text as a number teaches its column a decimal mark, which rows that are not here must not do. So
@@ -250,8 +254,12 @@ static bool evaluate_by_code(Evaluation *evaluation, const Expr *expr, const Sco
 static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column,
                           Error *err) {
     Arena *arena = batch_arena(evaluation->batch);
+    Memo *memo = &evaluation->memos[expr->id];
     if (expr->kind == EXPR_COLUMN) {
-        *column = pick(&evaluation->batch->columns[expr->index], scope->batch_rows, scope->count, arena);
+        if (memo->scope != scope || !scope->parent)
+            *memo = (Memo){scope, pick(&evaluation->batch->columns[expr->index], scope->batch_rows,
+                                       scope->count, arena)};
+        *column = memo->column;
         return OK;
     }
     if (expr->kind == EXPR_CONSTANT) {
@@ -262,7 +270,6 @@ static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope 
         return OK;
     }
     assert(!(expr->traits & TRAIT_IN_ORDER));
-    Memo *memo = &evaluation->memos[expr->id];
     if (recall(memo, scope, arena, column)) return OK;
     if (!evaluate_by_code(evaluation, expr, scope, column))
         TRY(expr->kind == EXPR_CALL ? evaluate_call(evaluation, expr, scope, column, err)

@@ -156,25 +156,37 @@ static inline MUST_USE Status call_reserve(Call *call, size_t count, size_t piec
                        : OK;
 }
 
-static ALWAYS_INLINE Value operand_value(const Operand *operand, size_t row) {
+/* A load that spans two recent stores must wait for both to reach the cache. So a value is written in one
+ * piece, for whatever reads it next, and a result is read word by word. */
+static ALWAYS_INLINE void operand_load(const Operand *operand, size_t row, Value *value) {
     row &= operand->mask;
-    if (operand->form == COLUMN_TEXT)
-        return (Value){.text = ((const Str *)operand->data)[row], .kind = operand->kind};
-    if (operand->form == COLUMN_NUMBERS)
-        return (Value){.number = ((const Number *)operand->data)[row], .kind = operand->kind};
-    if (operand->form == COLUMN_VALUES) return ((const Value *)operand->data)[row];
-    return (Value){.number = number_exact(((const uint8_t *)operand->data)[row], 0), .kind = operand->kind};
+    if (operand->form == COLUMN_VALUES) {
+        *value = ((const Value *)operand->data)[row];
+        return;
+    }
+    typedef int64_t Words __attribute__((vector_size(sizeof(Number))));
+    store16(value, operand->form == COLUMN_FLAGS ? (Bytes16)(Words){((const uint8_t *)operand->data)[row], 0}
+                                                 : load16((const Str *)operand->data + row));
+    value->kind = operand->kind;
+}
+
+static ALWAYS_INLINE Value operand_value(const Operand *operand, size_t row) {
+    Value value;
+    operand_load(operand, row, &value);
+    return value;
 }
 
 static ALWAYS_INLINE void results_store(void *results, ExprType type, size_t row, const Value *value) {
-    if (type == TYPE_FLAG)
+    if (type == TYPE_FLAG) {
         ((uint8_t *)results)[row] = (uint8_t)value->number.units;
-    else if (type == TYPE_NUMBER)
-        ((Number *)results)[row] = value->number;
-    else if (type == TYPE_ANY)
-        ((Value *)results)[row] = *value;
-    else
-        ((Str *)results)[row] = value->text;
+    } else if (type == TYPE_NUMBER || type == TYPE_ANY) {
+        Number *to = type == TYPE_ANY ? &((Value *)results)[row].number : (Number *)results + row;
+        to->units = value->number.units;
+        to->scale = value->number.scale;
+        if (type == TYPE_ANY) ((Value *)results)[row].kind = value->kind;
+    } else {
+        ((Str *)results)[row] = (Str){value->text.ptr, value->text.len};
+    }
 }
 
 #define MOST_INLINED_ARGS 3
@@ -196,7 +208,7 @@ static ALWAYS_INLINE Status map_inlined(Call *call, const Operand *operands, siz
             else if (kind_spreads_blank(kind))
                 args[i] = value_of_number(number_at(in[i].data, row & in[i].mask));
             else
-                args[i] = operand_value(&in[i], row);
+                operand_load(&in[i], row, &args[i]);
             is_blank |=
                 kind_spreads_blank(kind) && UNLIKELY(number_is_blank(args[i].number)) && i < arg_count;
         }

@@ -18,7 +18,7 @@ typedef struct {
         Str text;      /* VALUE_TEXT and VALUE_STRING; padded */
         Number number; /* VALUE_NUMBER and VALUE_PRINTED */
     };
-    ValueKind kind;
+    uint64_t kind; /* a ValueKind; as a whole word, it leaves no padding to slow a copy */
 } Value;
 
 static inline bool value_holds_number(const Value *value) {
