@@ -32,6 +32,12 @@ static Str natural_key(Str text, Arena *arena) {
 
 int natural_compare(Str a, Str b, Arena *arena) {
     if (str_equal(a, b)) return 0;
+    size_t at = 0;
+    while (at < MIN(a.len, b.len) && a.ptr[at] == b.ptr[at]) at++;
+    /* Two different letters after the same text decide. */
+    if (at < MIN(a.len, b.len) && is_letter(a.ptr[at]) && is_letter(b.ptr[at]) &&
+        (a.ptr[at] ^ b.ptr[at]) != 0x20)
+        return ORDER(a.ptr[at] | 0x20, b.ptr[at] | 0x20);
     const ArenaMark mark = arena_mark(arena);
     const Str left = natural_key(a, arena), right = natural_key(b, arena);
     const int order = str_compare(left, right);
