@@ -3,6 +3,8 @@
 #include "expr/evaluate.h"
 #include "value/total.h"
 
+#include <stdlib.h>
+
 #define SAMPLED_ROWS 32
 
 Status aggregates_read(const Aggregate *aggregates, size_t count, const Flow *input, const Batch *batch,
@@ -195,9 +197,14 @@ const AggregateClass aggregate_sum_or_blank = {offsetof(Moments, squares), .read
 
 static void update_deviation(const Aggregate *self, const GroupedRows *rows) {
     update_average(self, rows);
-    for (size_t row = 0; row < rows->batch->row_count; row++)
-        total_add_square(&((Moments *)aggregate_state(self, rows->groups[row]))->squares,
-                         amounts_wide(rows->amounts, row), rows->arena);
+    for (size_t row = 0; row < rows->batch->row_count; row++) {
+        Total *squares = &((Moments *)aggregate_state(self, rows->groups[row]))->squares;
+        const Number number = number_at(rows->amounts->numbers, row);
+        if ((uint64_t)number.scale <= NUMBER_DIGITS && llabs(number.units) < powers_of_ten[NUMBER_DIGITS / 2])
+            total_add(squares, number_exact(number.units * number.units, 2 * number.scale), rows->arena);
+        else
+            total_add_square(squares, amounts_wide(rows->amounts, row), rows->arena);
+    }
 }
 
 static void merge_deviation(void *state, void *later, Arena *arena) {

@@ -4,6 +4,7 @@
 #include "base/simd_variants.h"
 #include "value/date.h"
 #include "value/number_print.h"
+#include "value/real_columns.h"
 #include "value/real_print.h"
 #include "value/text.h"
 
@@ -183,13 +184,23 @@ SIMD_VARIANTS(bool, shift_words, (const Stored *stored, PageValues values), (sto
     return !(signs >> 63);
 }
 
+static bool holds_doubles(const Stored *stored, PageValues values) {
+    return values.words && stored->kind == STORED_REAL && !stored->is_narrow;
+}
+
 /* Clears *fits at the first value that no exact Number holds. */
 static Status present_numbers(const Stored *stored, PageValues values, Number *numbers, bool *fits,
                               Error *err) {
+    if (holds_doubles(stored, values)) {
+        for (size_t i = 0; i < values.count; i++)
+            numbers[i] = (Number){.units = values.words[i], SCALE_DOUBLE};
+        *fits = reals_to_numbers(numbers, values.count);
+        return OK;
+    }
     *fits = stored->kind != STORED_TIME;
     for (size_t i = 0; i < values.count && *fits; i++) {
         if (values.words && stored->kind == STORED_REAL) {
-            *fits = real_to_number(real_of(stored, values.words[i]), stored->is_narrow, &numbers[i]);
+            *fits = real_to_number(real_of(stored, values.words[i]), true, &numbers[i]);
             continue;
         }
         Wide value;
@@ -225,6 +236,12 @@ Status stored_present(const Stored *stored, PageValues values, Arena *arena, Col
         *items = (Column){values.words, .form = COLUMN_UNITS, .scale = (uint8_t)stored->scale};
         if (shift_words(stored, values)) return OK;
         if (stored->kind == STORED_DATE) return fail_off_calendar(err);
+    }
+    if (holds_doubles(stored, values)) {
+        int64_t *units = ARENA_ARRAY(arena, int64_t, values.count + 1);
+        const int scale = reals_to_units(values.words, values.count, units);
+        *items = (Column){units, .form = COLUMN_UNITS, .scale = (uint8_t)scale};
+        if (scale >= 0) return OK;
     }
     bool fits;
     Number *numbers = ARENA_ARRAY(arena, Number, values.count + 1);

@@ -25,6 +25,16 @@ typedef struct {
 #define NUMBER_BLANK ((Number){.scale = SCALE_BLANK})
 
 extern const int64_t powers_of_ten[NUMBER_DIGITS + 1];
+#define LARGEST_EXACT_POWER 22 /* of ten, as a double */
+extern const double exact_powers_of_ten[LARGEST_EXACT_POWER + 1];
+extern const double reciprocals_of_ten[NUMBER_MAX_SCALE + 1];
+
+#define LARGEST_POWER_OF_FIVE 27 /* that fits 63 bits */
+
+static inline uint64_t power_of_five(int exponent) {
+    const int half = exponent / 2, rest = exponent - half;
+    return (uint64_t)(powers_of_ten[half] >> half) * (uint64_t)(powers_of_ten[rest] >> rest);
+}
 
 static inline Number number_exact(int64_t units, int64_t scale) {
     return (Number){.units = units, .scale = scale};
@@ -87,6 +97,11 @@ static ALWAYS_INLINE double number_to_double(Number n) {
     return n.scale == SCALE_DOUBLE ? n.real : number_to_double_slowly(n);
 }
 
+/* Within a few units of its last place. */
+static ALWAYS_INLINE double number_to_rough_double(Number n) {
+    return n.scale == SCALE_DOUBLE ? n.real : (double)n.units * reciprocals_of_ten[n.scale];
+}
+
 static ALWAYS_INLINE Number number_add(Number a, Number b) {
     int64_t sum;
     if (LIKELY(number_align(&a, &b) && !__builtin_add_overflow(a.units, b.units, &sum) && number_fits(sum)))
@@ -131,8 +146,7 @@ static ALWAYS_INLINE int rounding_carry(bool is_odd, int sign, int past_half, Ro
 
 /* A double's 15 significant digits, rounded as printf rounds them. False for the few that need printf. */
 static ALWAYS_INLINE bool number_of_digits(double real, Number *digits) {
-    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const double *powers = exact_powers_of_ten;
     Number size = {.real = __builtin_fabs(real)};
     if (UNLIKELY(size.real < 1e-7 || size.real >= 1e14)) return *digits = number_exact(0, 0), real == 0;
     int64_t exponent = (size.units >> 52) - 1023;

@@ -1,7 +1,7 @@
 /* Every decimal between the midpoints to a real's two neighbours reads back as that real. For ordinary sizes
- * the three can be scaled exactly, in 128 bits, to whole numbers of 17 or 18 digits; digits then go for as
- * long as a whole number remains between the midpoints. Other sizes are left to printf, at 50 times
- * the cost. */
+ * the three can be scaled exactly, in 128 bits, by the power of ten that leaves the midpoints from 1 to 10
+ * apart. A multiple of ten between them is then the one shortest decimal; failing that, the nearest whole
+ * number is. Other sizes are left to printf, at 50 times the cost. */
 #include "value/real_print.h"
 
 #include "value/number_print.h"
@@ -12,58 +12,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* 5 to this power fits 63 bits. */
-#define LARGEST_SCALE 27
-
-static uint64_t power_of_five(int exponent) {
-    const int half = exponent / 2, rest = exponent - half;
-    return (uint64_t)(powers_of_ten[half] >> half) * (uint64_t)(powers_of_ten[rest] >> rest);
-}
-
-typedef struct {
-    uint64_t least, greatest;
-    int dropped;
-} Candidates;
-
-static ALWAYS_INLINE void try_dropping(Candidates *candidates, int digits, uint64_t power) {
-    const Candidates shorter = {(candidates->least + power - 1) / power, candidates->greatest / power,
-                                candidates->dropped + digits};
-    if (shorter.least <= shorter.greatest) *candidates = shorter;
-}
-
 bool real_to_number(double real, bool is_single, Number *number) {
-    *number = number_exact(0, 0);
-    if (real == 0) return true;
     uint64_t bits;
     memcpy(&bits, &real, sizeof bits);
     const int precision = is_single ? FLT_MANT_DIG : DBL_MANT_DIG,
               magnitude = (int)(bits >> 52 & 0x7FF) - 1023;
     const uint64_t fraction = bits << 12 >> 12,
                    whole = (fraction | (uint64_t)1 << 52) >> (DBL_MANT_DIG - precision);
-    /* 1233 / 4096 is about log10(2). The midpoints are counted in quarters of the last place. */
-    const int scale = (is_single ? FLT_DECIMAL_DIG : DBL_DECIMAL_DIG) - 1 - (magnitude * 1233 >> 12);
-    const int shift = precision + 1 - magnitude - scale;
-    if (scale < 0 || scale > LARGEST_SCALE || shift < 2) return false;
+    /* Over 2^22, these two are log10(2) and log10(4 / 3). The midpoints are counted in quarters of the last
+     * place. */
+    const int last_place = magnitude + 1 - precision,
+              scale = -((last_place * 1262611 - (fraction ? 0 : 524031)) >> 22);
+    const int shift = 2 - last_place - scale;
+    if (real == 0) *number = number_exact(0, 0);
+    if (scale < 0 || scale > LARGEST_POWER_OF_FIVE || shift < 2) return real == 0;
 
     const Uint128 quarter = power_of_five(scale), exact = quarter * (4 * whole);
-    Candidates candidates = {(uint64_t)((exact - (fraction ? 2 : 1) * quarter) >> shift) + 1,
-                             (uint64_t)((exact + 2 * quarter - 1) >> shift)};
-    try_dropping(&candidates, 16, 10000000000000000);
-    try_dropping(&candidates, 8, 100000000);
-    try_dropping(&candidates, 4, 10000);
-    try_dropping(&candidates, 2, 100);
-    try_dropping(&candidates, 1, 10);
-
-    uint64_t units = candidates.least;
-    if (units < candidates.greatest) {
-        const uint64_t step = (uint64_t)powers_of_ten[candidates.dropped];
-        const uint64_t halves = (uint64_t)(exact >> (shift - 1)) + step, nearest = halves / (2 * step);
-        const bool is_tie = halves % (2 * step) == 0 && !(exact << (129 - shift));
-        units = MAX(units, MIN(nearest - (is_tie & nearest), candidates.greatest));
-    }
-    const int decimals = scale - candidates.dropped;
-    if (decimals < 0) units *= (uint64_t)powers_of_ten[-decimals];
-    *number = number_exact(real < 0 ? -(int64_t)units : (int64_t)units, MAX(decimals, 0));
+    const uint64_t least = (uint64_t)((exact - (fraction ? 2 : 1) * quarter) >> shift) + 1,
+                   tens = (uint64_t)((exact + 2 * quarter - 1) >> shift) / 10;
+    const uint64_t halves = (uint64_t)(exact >> (shift - 1)) + 1,
+                   is_tie = ~halves & !(exact << (129 - shift));
+    Number size = number_exact(
+        (int64_t)(10 * tens >= least ? 10 * tens : MAX(least, halves / 2 - (is_tie & halves / 2))), scale);
+#pragma GCC unroll 5
+    for (int zeros = 16; zeros; zeros /= 2)
+        if (size.scale >= zeros && size.units % powers_of_ten[zeros] == 0)
+            size = number_exact(size.units / powers_of_ten[zeros], size.scale - zeros);
+    *number = real < 0 ? number_negate(size) : size;
     return true;
 }
 

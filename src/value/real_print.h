@@ -7,5 +7,6 @@
 
 /* Gives nan, inf and -inf too. With is_single, the text need only read back to the same float. */
 Str real_print(double real, bool is_single, Arena *arena);
-/* The exact Number that prints so. False for doubles below about 1e-11 or above 1e16, and the like. */
+/* The exact Number that prints so, without trailing zeros. False, with *number as it was, for doubles below
+ * about 1e-11 or above 1e16, and the like. */
 bool real_to_number(double real, bool is_single, Number *number);

@@ -1,5 +1,7 @@
 #include "value/total.h"
 
+#include "base/bytes.h"
+
 #include <gmp.h>
 #include <math.h>
 
@@ -17,9 +19,11 @@ typedef struct {
 } Long;
 
 static ALWAYS_INLINE Head head_of(const Total *total) {
-    Head head = {total->units, (int32_t)-total->exponent};
-    if (total_has_outgrown(total)) memcpy(&head, total->outgrown.ptr, sizeof head);
-    return head;
+    if (!total_has_outgrown(total)) return (Head){total->units, (int32_t)-total->exponent};
+    const char *bytes = total->outgrown.ptr; /* read word by word, as it was probably just written */
+    return (Head){(Int128)((Uint128)load64(bytes + 8) << 64 | load64(bytes)),
+                  (int32_t)load32(bytes + offsetof(Head, scale)),
+                  (int32_t)load32(bytes + offsetof(Head, long_sign))};
 }
 
 /* Returns the bytes that follow the head, of which there are at least `more_bytes`. */
@@ -120,12 +124,32 @@ static ALWAYS_INLINE void total_set(Total *total, Wide value, Arena *arena) {
         *total = (Total){.units = (int64_t)value.units, .exponent = -value.scale};
 }
 
+/* Adds to a positive total of the long form within the room that it has, as the squares of doubles need on
+ * every row. */
+static bool add_in_place(Total *total, Uint128 size, int scale) {
+    enum { LIMB_COUNT = 4 };
+    const Head head = head_of(total);
+    mp_limb_t sum[LIMB_COUNT], addend[LIMB_COUNT];
+    if (head.long_sign <= 0 || (unsigned)(head.scale - scale) > WIDE_DIGITS ||
+        total->outgrown.len < sizeof head + sizeof sum)
+        return false;
+    const Uint128 power = (Uint128)wide_power_of_ten(head.scale - scale);
+    mpn_mul_n(addend, (mp_limb_t[]){(mp_limb_t)size, (mp_limb_t)(size >> 64)},
+              (mp_limb_t[]){(mp_limb_t)power, (mp_limb_t)(power >> 64)}, 2);
+    char *bytes = (char *)total->outgrown.ptr + sizeof head;
+    for (size_t i = 0; i < LIMB_COUNT; i++) sum[i] = load64(bytes + 8 * i);
+    if (mpn_add_n(sum, sum, addend, LIMB_COUNT)) return false;
+    for (size_t i = 0; i < LIMB_COUNT; i++) store64(bytes + 8 * i, sum[i]);
+    return true;
+}
+
 void total_add_wide(Total *total, Wide value, Arena *arena) {
     Wide held, sum;
     if (total_as_wide(total, &held) && wide_add(held, value, &sum)) {
         total_set(total, sum, arena);
         return;
     }
+    if (value.units >= 0 && add_in_place(total, (Uint128)value.units, value.scale)) return;
     Long addend;
     long_of_wide(&addend, value);
     add_long(total, &addend, arena);
@@ -135,11 +159,13 @@ void total_add_wide(Total *total, Wide value, Arena *arena) {
 void total_add_slowly(Total *total, Number value, Arena *arena) {
     Head head = head_of(total);
     const uint64_t shift = (uint64_t)(head.scale - value.scale);
-    if (!head.long_sign && shift <= NUMBER_DIGITS &&
-        !__builtin_add_overflow(head.units, (Int128)value.units * powers_of_ten[shift], &head.units))
-        total_set(total, (Wide){head.units, head.scale}, arena);
-    else
+    if (head.long_sign || shift > NUMBER_DIGITS ||
+        __builtin_add_overflow(head.units, (Int128)value.units * powers_of_ten[shift], &head.units))
         total_add_wide(total, wide_of_number(value), arena);
+    else if (total_has_outgrown(total))
+        memcpy((char *)total->outgrown.ptr, &head.units, sizeof head.units);
+    else
+        total_set(total, (Wide){head.units, head.scale}, arena);
 }
 
 void total_merge_slowly(Total *total, const Total *other, Arena *arena) {

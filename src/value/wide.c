@@ -1,5 +1,6 @@
 #include "value/wide.h"
 
+#include <gmp.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,7 +58,28 @@ Number wide_to_number(Wide w) {
     return number_exact((int64_t)w.units, w.scale);
 }
 
+static int leading_zeros(Uint128 bits) {
+    return bits >> 64 ? __builtin_clzll((uint64_t)(bits >> 64)) : 64 + __builtin_clzll((uint64_t)bits);
+}
+
+/* The quotient by the power of five gets 64 or 65 bits. Its lowest stands for any remainder, so it rounds as
+ * the whole would. */
+static double divide_by_power(Uint128 size, int scale) {
+    _Static_assert(GMP_LIMB_BITS == 64, "two limbs make a Uint128");
+    Uint128 power = (Uint128)power_of_five(scale / 2) * power_of_five(scale - scale / 2);
+    const int size_shift = leading_zeros(size), power_shift = leading_zeros(power);
+    size <<= size_shift, power <<= power_shift;
+    mp_limb_t quotient[2], rest[2];
+    mpn_tdiv_qr(quotient, rest, 0, (mp_limb_t[]){0, (mp_limb_t)size, (mp_limb_t)(size >> 64)}, 3,
+                (mp_limb_t[]){(mp_limb_t)power, (mp_limb_t)(power >> 64)}, 2);
+    const uint64_t leading =
+        quotient[1] << 62 | quotient[0] >> 2 | ((quotient[0] % 4 | rest[0] | rest[1]) != 0);
+    return ldexp((double)(int64_t)leading, power_shift - size_shift - 62 - scale);
+}
+
 double wide_to_double(Wide w) {
+    if (w.units && w.scale >= 0 && w.scale <= 2 * LARGEST_POWER_OF_FIVE)
+        return (w.units < 0 ? -1 : 1) * divide_by_power((Uint128)magnitude(w.units), w.scale);
     char text[80];
     Int128 size = magnitude(w.units), upper = size / NUMBER_LIMIT;
     snprintf(text, sizeof text, "%s%d%018lld%018llde%d", w.units < 0 ? "-" : "", (int)(upper / NUMBER_LIMIT),

@@ -6,6 +6,7 @@
 #include "format/parquet/writer.h"
 #include "store/cbase.h"
 #include "store/detection.h"
+#include "value/real_columns.h"
 #include "value/real_print.h"
 
 #include <math.h>
@@ -45,16 +46,61 @@ static void test_packing(void) {
     }
 }
 
+#define ROUNDS 3000
+
 static bool reads_back(const char *text, double real, bool is_single) {
     return (is_single ? strtof(text, NULL) : strtod(text, NULL)) == real;
 }
 
+static double random_real(int round) {
+    const double digits = round % 7 ? (double)(random_bits() >> (11 + random_below(52))) : 1;
+    return round % 2 ? digits / pow(10, (double)random_below(24)) : ldexp(-digits, -(int)random_below(90));
+}
+
+static void test_reals_convert_in_columns_as_alone(void) {
+    for (int round = 0; round < ROUNDS; round++) {
+        Number reals[39], numbers[COUNT_OF(reals)];
+        int64_t bits[COUNT_OF(reals)], units[COUNT_OF(reals)];
+        const bool are_short = round % 3 == 0;
+        for (size_t i = 0; i < COUNT_OF(reals); i++) {
+            const double real = are_short && random_below(100)
+                                    ? (double)(int32_t)random_bits() / pow(10, (double)random_below(4))
+                                    : random_real((int)random_below(14)) / (double)(1 + random_below(3));
+            bits[i] = (numbers[i] = reals[i] = number_of_double(real)).units;
+        }
+        const bool claimed = reals_to_numbers(numbers, COUNT_OF(numbers));
+        const int scale = reals_to_units(bits, COUNT_OF(bits), units);
+        bool are_exact = true;
+        for (size_t i = 0; i < COUNT_OF(reals); i++) {
+            Number alone = reals[i];
+            are_exact &= real_to_number(alone.real, false, &alone);
+            CHECK(numbers[i].units == alone.units && numbers[i].scale == alone.scale, "%a", reals[i].real);
+            CHECK(scale < 0 ||
+                      (number_is_exact(alone) && number_compare(number_exact(units[i], scale), alone) == 0),
+                  "%a as units", reals[i].real);
+        }
+        CHECK(claimed == are_exact, "round %d", round);
+    }
+}
+
+static void test_decimals_become_the_nearest_double(void) {
+    for (int round = 0; round < 10 * ROUNDS; round++) {
+        const Uint128 bits = (Uint128)random_bits() << 64 | random_bits(), tie = (bits >> 74 | 1)
+                                                                                 << random_below(60);
+        const Int128 size = (Int128)(round % 4 ? bits >> (6 + random_below(122)) : tie + random_below(3));
+        const Wide wide = {round % 3 ? size : -size, round % 8 ? (int)random_below(60) : 0};
+        char text[64];
+        snprintf(text, sizeof text, "%s%llu%018llue-%d", round % 3 ? "" : "-",
+                 (unsigned long long)(size / NUMBER_LIMIT), (unsigned long long)(size % NUMBER_LIMIT),
+                 wide.scale);
+        CHECK(wide_to_double(wide) == strtod(text, NULL), "%s", text);
+    }
+}
+
 static void test_reals_print_as_printf_would(void) {
-    for (int round = 0; round < 30000; round++) {
+    for (int round = 0; round < 10 * ROUNDS; round++) {
         const bool is_single = round % 5 == 0;
-        const double digits = round % 7 ? (double)(random_bits() >> (11 + random_below(52))) : 1;
-        double real =
-            round % 2 ? digits / pow(10, (double)random_below(24)) : ldexp(-digits, -(int)random_below(90));
+        double real = random_real(round);
         if (is_single) real = (float)real;
         const Str printed = arena_copy(&task.arena, real_print(real, is_single, &task.arena));
         CHECK(reads_back(printed.ptr, real, is_single), "%a became %s", real, printed.ptr);
@@ -194,6 +240,8 @@ int main(void) {
     MUST(machine_init(&err));
     task_init(&task, &session, "test");
     test_packing();
+    test_decimals_become_the_nearest_double();
+    test_reals_convert_in_columns_as_alone();
     test_reals_print_as_printf_would();
     test_numerals_keep_their_text();
     test_scans();

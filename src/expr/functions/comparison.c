@@ -5,6 +5,8 @@
 #include "base/simd_variants.h"
 #include "value/text.h"
 
+#include <math.h>
+
 /* The order of a number and text that is no number. */
 #define UNRELATED 2
 
@@ -60,9 +62,11 @@ static ALWAYS_INLINE Status holds(Call *call, const Value *args, unsigned orders
     return give_whole(result, orders >> (order + 1) & 1);
 }
 
-/* Both sides as numbers, if one is a computed number and the other can be read whole. */
+/* Both sides as numbers, if both are, or one is a computed number and the other can be read whole. */
 static bool read_sides(Call *call, const Operand *args, size_t count, Operand sides[2]) {
-    if (args[0].kind != VALUE_NUMBER && args[1].kind != VALUE_NUMBER) return false;
+    if (args[0].kind != VALUE_NUMBER && args[1].kind != VALUE_NUMBER &&
+        (args[0].kind != VALUE_PRINTED || args[1].kind != VALUE_PRINTED))
+        return false;
     for (size_t i = 0; i < 2; i++) {
         sides[i] = args[i];
         if (args[i].form == COLUMN_NUMBERS) continue;
@@ -118,6 +122,13 @@ SIMD_VARIANTS(bool, compare_units,
     return true;
 }
 
+/* Gives the difference, if it is so large that rounding to the digits that count cannot matter. */
+static ALWAYS_INLINE bool are_far_apart(Number a, Number b, double *gap) {
+    const double left = number_to_rough_double(a);
+    *gap = left - number_to_rough_double(b);
+    return fabs(*gap) > 1e-13 * fabs(left);
+}
+
 /* Multiplying each side by the other's power of ten needs no branch on the scales, nor on the answer. */
 static Status compare_numbers(Call *call, const Operand *args, const Operand *sides, size_t count,
                               unsigned orders, uint8_t *flags) {
@@ -126,12 +137,15 @@ static Status compare_numbers(Call *call, const Operand *args, const Operand *si
     const bool has_constant = left_mask && !right_mask && number_is_exact(*right);
     for (size_t row = has_constant ? compare_alike(left, *right, count, orders, flags) : 0; row < count;
          row++) {
-        Number a = left[row & left_mask], b = right[row & right_mask];
+        const Number a = number_at(left, row & left_mask), b = number_at(right, row & right_mask);
+        double rough;
         if (LIKELY((uint64_t)(a.scale | b.scale) < 16)) {
             Int128 gap = (Int128)a.units * powers_of_ten[b.scale] - (Int128)b.units * powers_of_ten[a.scale];
             flags[row] = orders >> (1 + (gap != 0) - 2 * (gap < 0)) & 1;
         } else if (number_is_blank(a) != number_is_blank(b)) {
             flags[row] = (orders & (number_is_blank(a) ? BELOW : ABOVE)) != 0;
+        } else if (!number_is_blank(a) && are_far_apart(a, b, &rough)) {
+            flags[row] = orders >> 2 * (rough > 0) & 1;
         } else {
             Value pair[] = {operand_value(&args[0], row), operand_value(&args[1], row)}, flag;
             call->index = row;

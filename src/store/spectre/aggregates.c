@@ -94,6 +94,13 @@ typedef struct {
     uint64_t count, negatives, zeros;
 } Product;
 
+/* A cast to 128 bits takes longer than the logarithm. */
+static Int128 to_fixed_point(long double logarithm) {
+    const long double upper = logarithm * (LOGARITHM_UNIT / 0x1p20L);
+    const long long whole = llrintl(upper);
+    return (Int128)whole * (1 << 20) + llrintl((upper - whole) * 0x1p20L);
+}
+
 static void update_product(const Aggregate *self, const GroupedRows *rows) {
     for (size_t row = 0; row < rows->batch->row_count; row++) {
         const Number number = rows->amounts->numbers[row];
@@ -102,9 +109,10 @@ static void update_product(const Aggregate *self, const GroupedRows *rows) {
         product->count++;
         product->negatives += number_sign(number) < 0;
         product->zeros += number_sign(number) == 0;
-        const long double real =
-            number_is_exact(number) ? number.units / powl(10, number.scale) : number.real;
-        if (number_sign(number)) product->logarithms += (Int128)(logl(fabsl(real)) * LOGARITHM_UNIT);
+        const long double real = number_is_exact(number)
+                                     ? number.units / (long double)wide_power_of_ten((int)number.scale)
+                                     : number.real;
+        if (number_sign(number)) product->logarithms += to_fixed_point(logl(fabsl(real)));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "store/spectre/term.h"
 
 #include "store/calendar.h"
+#include "value/real_columns.h"
 
 #include <stdlib.h>
 
@@ -52,11 +53,11 @@ HOT_KERNEL(is_unknown_cell, "f:v") {
 
 /* A stored double has up to 17 digits, of which only 15 count in a comparison. */
 HOT_KERNEL(read_double, "n:v") {
-    Number number = args[0].number;
-    if (!value_holds_number(&args[0])) TRY(call_read_number(call, 0, &args[0], &number));
+    Number number;
+    TRY(call_read_number(call, 0, &args[0], &number));
     if (!number_is_exact(number) || llabs(number.units) < powers_of_ten[DOUBLE_DIGITS])
         return give_number(result, number);
-    return give_number(result, number_of_double(cell_to_double(value_text(&args[0], call->arena))));
+    return give_number(result, number_of_double(number_to_double(number)));
 }
 
 /* Spares a double the rounding to 15 digits with which a number leaves a formula. */
@@ -65,6 +66,17 @@ HOT_KERNEL(write_double, "v:v") {
     if (value_holds_number(&args[0]) && args[0].number.scale == SCALE_DOUBLE)
         *result = value_of_text(cell_of_double(args[0].number.real, call->arena));
     return OK;
+}
+
+static Status write_doubles(Call *call, const Operand *args, size_t count, void *results) {
+    Operand shortened = args[0];
+    if (shortened.form == COLUMN_NUMBERS && shortened.mask) {
+        Number *numbers =
+            memcpy(ARENA_ARRAY(call->arena, Number, count), shortened.data, count * sizeof *numbers);
+        reals_to_numbers(numbers, count);
+        shortened.data = numbers;
+    }
+    return write_double_batch(call, &shortened, count, results);
 }
 
 static Term term_of_member(Scope *scope, const Member *member) {
@@ -82,7 +94,7 @@ static Term term_of_member(Scope *scope, const Member *member) {
 }
 
 Expr *term_cell(Scope *scope, const Term *term) {
-    static const Function in_full = {"#in_full", "v:v", .row = write_double, write_double_batch};
+    static const Function in_full = {"#in_full", "v:v", .row = write_double, write_doubles};
     if (term->cell) return term->cell;
     Expr *cell =
         term->type.type == DATA_DOUBLE ? node_call(scope, &in_full, NULL, &term->value, 1) : term->value;
