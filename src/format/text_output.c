@@ -155,11 +155,32 @@ Status text_file_finish(RowWriter *writer, ByteSink *sink, Error *err) {
     return status == OK ? sink_finish(sink, err) : status;
 }
 
+/* One worker's own, so that it can encode its rows before its turn. */
+typedef struct {
+    EncodingSink encoder;
+    BufferSink encoded;
+} EarlyEncoder;
+
+static Status encode_in_place(EarlyEncoder *early, const EncodingSink *model, Buffer *text, Error *err) {
+    if (!early->encoder.converter) {
+        early->encoded = buffer_sink(model->sink.name);
+        TRY(encoding_sink_open(&early->encoder, model->encoding, &early->encoded.sink, err));
+    }
+    TRY(sink_write(&early->encoder.sink, buffer_text(text), err));
+    const Buffer encoded = early->encoded.bytes;
+    early->encoded.bytes = *text;
+    early->encoded.bytes.len = 0;
+    *text = encoded;
+    return OK;
+}
+
 typedef struct {
     Flow flow;
     Flow *output;
     RowWriter *writer;
     Relay *relay;
+    const EncodingSink *bypassed; /* or NULL */
+    EarlyEncoder **encoders;      /* by worker */
 } Writing;
 
 static Status write_batch(Flow *self, Batch *batch, Error *err) {
@@ -168,6 +189,7 @@ static Status write_batch(Flow *self, Batch *batch, Error *err) {
     if (batch->row_count) TRY(writing->writer->add_rows(writing->writer, batch, text, err));
     writing->output->row_count += batch->row_count;
     if (batch->has_more && text->len < MOST_GATHERED_BYTES) return OK;
+    if (writing->bypassed) TRY(encode_in_place(writing->encoders[batch->worker->index], writing->bypassed, text, err));
     return relay_send(writing->relay, batch->worker, batch->has_more, err);
 }
 
@@ -177,8 +199,15 @@ Status text_output_pull(Flow *self, Flow *input, RowWriter *writer, ByteSink *si
     Writing *writing = FLOW_NEW(Writing, task, &class, self->name, input);
     writing->output = self;
     writing->writer = writer;
-    writing->relay = relay_new(task, sink);
-    return flow_run(&writing->flow, err);
+    writing->bypassed = encoding_sink_if_stateless(sink);
+    writing->encoders = (EarlyEncoder **)task_per_worker(task, sizeof(EarlyEncoder));
+    writing->relay = relay_new(task, writing->bypassed ? writing->bypassed->next : sink);
+    const Status status = flow_run(&writing->flow, err);
+    for (size_t i = 0; i < task->session->thread_count; i++) {
+        encoding_sink_close(&writing->encoders[i]->encoder);
+        buffer_free(&writing->encoders[i]->encoded.bytes);
+    }
+    return status;
 }
 
 Status text_output_write(Flow *self, TextTarget target, RowWriter *writer, Error *err) {

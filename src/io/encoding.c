@@ -320,6 +320,11 @@ void encoding_sink_close(EncodingSink *encoder) {
     buffer_free(&encoder->encoded);
 }
 
+const EncodingSink *encoding_sink_if_stateless(const ByteSink *sink) {
+    const EncodingSink *encoder = (const EncodingSink *)sink;
+    return sink->write == write_encoded && encoder->encoding.unit_bytes ? encoder : NULL;
+}
+
 Status encoding_encode(Encoding encoding, Str text, const char *name, Buffer *out, Error *err) {
     if (!encoding_converts(encoding)) {
         buffer_add(out, text);
