@@ -40,6 +40,22 @@ class OperatorTest(ProgramTest):
         return from_csv(self.read("out.csv"))[1:]
 
 
+class LargeGroups(OperatorTest):
+    def test_groups_that_outgrow_their_blocks(self):
+        rng = random.Random(17)
+        rows = [[rng.choice("ab"), rng.randrange(10**6)] for _ in range(300000)]
+        self.write("in.csv", to_csv([["k", "n"]] + [[key, str(n)] for key, n in rows]))
+        groups = {key: [Decimal(n) for k, n in rows if k == key] for key in dict.fromkeys(k for k, _ in rows)}
+        for memory in ("1G", "4M"):
+            self.run_objects("""object 'INPT' "in" { filename = "in.csv" };
+                object 'PROC' "p" { process_type = "squash", input = "in", dimensions = k, aggregates = {
+                    { name = m, function = median, column = n }, { name = d, function = count_distinct, column = n } } };
+                object 'OUTP' "out" { input = "p", filename = "out.csv", delimiter = "," };""",
+                             mode=({}, ["-threads", "2", "-memory", memory]))
+            self.assertEqual(from_csv(self.read("out.csv"))[1:],
+                             [[key, printed(statistics.median(all)), str(len(set(all)))] for key, all in groups.items()])
+
+
 class Ordering(OperatorTest):
     def test_sort(self):
         rng = random.Random(3)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define HUGE_PAGE_BYTES (2 * MIB)
+#define LARGEST_SMALL_PAGE_BYTES (64 * KIB)
 
 static atomic_size_t bytes_in_use;
 
@@ -18,9 +19,8 @@ void memory_exhausted(size_t bytes) {
 /* What a block really takes. A tail of half a huge page is quicker to fill as a whole one. */
 static size_t footprint(size_t bytes) {
     if (bytes < HUGE_PAGE_BYTES) return bytes;
-    const size_t largest_small_page_bytes = 64 * KIB;
     const size_t step =
-        bytes % HUGE_PAGE_BYTES >= HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : largest_small_page_bytes;
+        bytes % HUGE_PAGE_BYTES >= HUGE_PAGE_BYTES / 2 ? HUGE_PAGE_BYTES : LARGEST_SMALL_PAGE_BYTES;
     return (bytes + step - 1) & ~(step - 1);
 }
 
@@ -59,6 +59,11 @@ void memory_free(void *block, size_t bytes) {
         munmap(block, footprint(bytes));
     else
         free(block);
+}
+
+void memory_discard(const void *start, size_t bytes) {
+    const uintptr_t step = LARGEST_SMALL_PAGE_BYTES, first = ((uintptr_t)start + step - 1) & -step;
+    if (bytes >= 4 * step) madvise((void *)first, ((uintptr_t)start + bytes - first) & -step, MADV_DONTNEED);
 }
 
 size_t memory_in_use(void) {

@@ -12,6 +12,10 @@ void *memory_alloc(size_t bytes) __attribute__((malloc, returns_nonnull));
 void *memory_alloc_zeroed(size_t bytes) __attribute__((malloc, returns_nonnull));
 void memory_free(void *block, size_t bytes);
 
+/* Gives the system the pages within a large stretch that will not be read again, but cannot be freed yet. It
+ * still counts as in use. */
+void memory_discard(const void *start, size_t bytes);
+
 size_t memory_in_use(void);
 
 /* For libraries that report an allocation failure where no error can be returned. */

@@ -35,6 +35,7 @@ static void grow_slots(Distinct *set, Arena *arena) {
         while (slot && load64(slot_at(slots, at))) at++;
         if (slot) store64(slot_at(slots, at), slot);
     }
+    memory_discard(old.ptr, old.len);
 }
 
 static void add_distinct(Distinct *set, Str value, uint64_t hash, Arena *arena) {
@@ -89,6 +90,7 @@ static void update_distinct(const Aggregate *self, const GroupedRows *rows) {
 
 static void merge_distinct(void *state, void *later, Arena *arena) {
     const Distinct *other = later;
+    memory_discard(other->slots.block.ptr, other->slots.block.len);
     Queue queue;
     queue.count = 0, queue.arena = arena;
     for (size_t offset = 0; offset < other->values.block.len;

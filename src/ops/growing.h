@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/memory.h"
 
 typedef struct {
     Str block;
@@ -17,7 +18,9 @@ static inline char *growing_extend(Growing *growing, size_t bytes, Arena *arena)
     if (block->ptr != growing->owned || block->len + bytes > growing->capacity) {
         growing->capacity = MAX(2 * (block->len + bytes), least_bytes);
         char *larger = arena_alloc(arena, growing->capacity);
-        growing->owned = block->ptr = block->len ? memcpy(larger, block->ptr, block->len) : larger;
+        if (block->len) memcpy(larger, block->ptr, block->len);
+        memory_discard(block->ptr, block->len);
+        growing->owned = block->ptr = larger;
     }
     block->len += bytes;
     return (char *)str_end(*block) - bytes;
@@ -34,4 +37,5 @@ static inline size_t growing_hold(void *state, Str **texts) {
 static inline void growing_merge(void *state, void *later, Arena *arena) {
     Str block = ((Growing *)later)->block;
     if (block.len) memcpy(growing_extend(state, block.len, arena), block.ptr, block.len);
+    memory_discard(block.ptr, block.len);
 }

@@ -159,17 +159,39 @@ static int compare_stints(const void *a, const void *b) {
     return ORDER(((const Stint *)a)->position, ((const Stint *)b)->position);
 }
 
+/* A morsel of groups that each hold much, as for a median, has few of them. */
+static void cut_morsels(Squash *squash, size_t bytes_per_group) {
+    Task *task = squash->grouping.flow.task;
+    const size_t morsel_rows = pipeline_morsel_rows(task, bytes_per_group);
+    for (size_t i = 0; i < worker_count(squash); i++) {
+        FOR_EACH (stint, squash->shares[i]->stints) {
+            for (size_t first = stint->first; first < stint->end; first += morsel_rows)
+                LIST_PUSH(&task->arena, squash->stints,
+                          (Stint){stint->table, first, MIN(first + morsel_rows, stint->end),
+                                  stint->position + first - stint->first});
+        }
+    }
+    qsort(squash->stints.items, squash->stints.count, sizeof(Stint), compare_stints);
+    for (size_t i = 0, gathered = morsel_rows; i < squash->stints.count; i++) {
+        if (gathered >= morsel_rows) {
+            LIST_PUSH(&task->arena, squash->morsel_starts, i);
+            gathered = 0;
+        }
+        gathered += squash->stints.items[i].end - squash->stints.items[i].first;
+    }
+    LIST_PUSH(&task->arena, squash->morsel_starts, squash->stints.count);
+}
+
 static Status emit_from_tables(Squash *squash, Error *err) {
     Flow *flow = &squash->grouping.flow;
     Arena *arena = &flow->task->arena;
-    size_t group_count = 0;
+    size_t group_count = 0, held_bytes = 0;
     squash->tables = ARENA_ARRAY(arena, KeyTable *, worker_count(squash));
     for (size_t i = 0; i < worker_count(squash); i++) {
         Share *share = squash->shares[i];
         if (share->table.count) squash->tables[squash->table_count++] = &share->table;
         group_count += share->table.count;
-        for (size_t k = 0; k < share->stints.count; k++)
-            LIST_PUSH(arena, squash->stints, share->stints.items[k]);
+        held_bytes += share->table.arena.held_bytes;
     }
     if (!group_count) return OK;
     /* Even a few groups are shared out, since merging sets of values can be long work. */
@@ -179,16 +201,7 @@ static Status emit_from_tables(Squash *squash, Error *err) {
     if (squash->table_count > 1)
         TRY(pipeline_run_each(flow, (size_t)1 << squash->partition_bits, merge_partition, squash, err));
 
-    qsort(squash->stints.items, squash->stints.count, sizeof(Stint), compare_stints);
-    const size_t morsel_rows = pipeline_morsel_rows(flow->task, squash->grouping.group_bytes);
-    for (size_t i = 0, gathered = morsel_rows; i < squash->stints.count; i++) {
-        if (gathered >= morsel_rows) {
-            LIST_PUSH(arena, squash->morsel_starts, i);
-            gathered = 0;
-        }
-        gathered += squash->stints.items[i].end - squash->stints.items[i].first;
-    }
-    LIST_PUSH(arena, squash->morsel_starts, squash->stints.count);
+    cut_morsels(squash, held_bytes / group_count);
     return pipeline_run_each(flow, squash->morsel_starts.count - 1, emit_stints, squash, err);
 }
 
