@@ -213,8 +213,9 @@ static Status evaluate_choice(Evaluation *evaluation, const Expr *expr, const Sc
         undecided = narrow(undecided, flags, false, arena);
         places = picks_compose(places, undecided->parent_rows, undecided->count, arena);
     }
-    if (undecided == scope && otherwise->type == expr->type && column->form != COLUMN_TEXT &&
-        otherwise->kind != EXPR_CONSTANT)
+    /* Text may be held as numbers, which only a decimal point reads back from in every batch alike. */
+    const bool may_pass = column->form != COLUMN_TEXT || evaluation->program->decimal_mark == MARK_POINT;
+    if (undecided == scope && otherwise->type == expr->type && may_pass && otherwise->kind != EXPR_CONSTANT)
         return evaluate_in(evaluation, otherwise, scope, column, err);
     return fill_branch(evaluation, expr->type, otherwise, undecided, places, results, err);
 }

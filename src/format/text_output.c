@@ -189,7 +189,8 @@ static Status write_batch(Flow *self, Batch *batch, Error *err) {
     if (batch->row_count) TRY(writing->writer->add_rows(writing->writer, batch, text, err));
     writing->output->row_count += batch->row_count;
     if (batch->has_more && text->len < MOST_GATHERED_BYTES) return OK;
-    if (writing->bypassed) TRY(encode_in_place(writing->encoders[batch->worker->index], writing->bypassed, text, err));
+    if (writing->bypassed)
+        TRY(encode_in_place(writing->encoders[batch->worker->index], writing->bypassed, text, err));
     return relay_send(writing->relay, batch->worker, batch->has_more, err);
 }
 

@@ -81,5 +81,6 @@ typedef struct {
 /* For an encoding that converts. A zeroed sink, or one that failed to open, may be closed. */
 MUST_USE Status encoding_sink_open(EncodingSink *encoder, Encoding encoding, ByteSink *next, Error *err);
 void encoding_sink_close(EncodingSink *encoder);
-/* The sink, if it is an encoder that keeps no state, so that others like it can share its work. Otherwise NULL. */
+/* The sink, if it is an encoder that keeps no state, so that others like it can share its work. Otherwise
+ * NULL. */
 const EncodingSink *encoding_sink_if_stateless(const ByteSink *sink);

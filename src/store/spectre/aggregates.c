@@ -75,16 +75,16 @@ static void update_filled(const Aggregate *self, const GroupedRows *rows) {
     const Number *numbers = rows->amounts->numbers;
     char *const *groups = rows->groups;
     for (size_t row = 0, offset = self->offset, count = rows->batch->row_count; row < count; row++)
-        *(int64_t *)(void *)(groups[row] + offset) += !number_is_blank(numbers[row]);
+        *(int64_t *)(void *)(groups[row] + offset) += !numbers || !number_is_blank(numbers[row]);
 }
 
 static void merge_filled(void *state, void *later, Arena *arena) {
     aggregate_filled.merge(state, later, arena);
 }
 
-const AggregateClass aggregate_filled_numbers = {sizeof(int64_t), .reads_numbers = true,
-                                                 .update = update_filled, .merge = merge_filled,
-                                                 .finish = aggregate_finish_integer};
+const AggregateClass aggregate_filled_numbers = {sizeof(int64_t),       .reads_numbers = true,
+                                                 .takes_units = true,   .update = update_filled,
+                                                 .merge = merge_filled, .finish = aggregate_finish_integer};
 
 /* Products of doubles depend on their order, but a sum of logarithms in fixed point does not. */
 #define LOGARITHM_UNIT 0x1p72L

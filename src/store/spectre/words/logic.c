@@ -140,8 +140,8 @@ static Status lower_known(WordCall *call, Term *result) {
     if (!result->unknown) return OK;
     *result = term_of(call->scope, result->type, result->value, NULL);
     if (call->args->cell)
-        result->cell = node_if(call->scope, call->args->unknown, node_null(call->scope, result->type.type),
-                               call->args->cell);
+        result->cell = node_if(call->scope, call->args->unknown,
+                               expr_text(call->scope->program, STR_BLANK, TYPE_TEXT), call->args->cell);
     return OK;
 }
 
