@@ -20,13 +20,24 @@ def copy_rows(source: Path, target: Path, times: int) -> None:
         os.fsync(copy.fileno())
 
 
+def writing_share(bench: Bench, job: Job, command: list[str], seconds: float) -> float:
+    """The part of the time that goes when the output is thrown away."""
+    Path(job.output).unlink()
+    os.symlink(os.devnull, job.output)
+    unwritten = bench.best(command, "").seconds
+    Path(job.output).unlink()
+    return max(1 - unwritten / seconds, 0)
+
+
 def print_threads(bench: Bench, jobs: list[Job]) -> None:
     """By Amdahl's law, a serial share s lets two threads go 2 / (1 + s) times as fast as one."""
-    print("| Job | 1 thread | 2 threads | Gain | Serial share |\n" + "|---" * 5 + "|")
+    print("| Job | 1 thread | 2 threads | Gain | Serial share | Writing |\n" + "|---" * 6 + "|")
     for job in jobs:
         bench.make_inputs(job)
-        one, two = (bench.best([*bench.penstock_command(job), "-threads", count], job.output).seconds for count in "12")
-        print(f"| {job.name} | {one:.3f} s | {two:.3f} s | {one / two:.2f} | {max(2 * two / one - 1, 0):.0%} |", flush=True)
+        alone, paired = ([*bench.penstock_command(job), "-threads", count] for count in "12")
+        one, two = (bench.best(command, job.output).seconds for command in (alone, paired))
+        print(f"| {job.name} | {one:.3f} s | {two:.3f} s | {one / two:.2f} | {max(2 * two / one - 1, 0):.0%} | "
+              f"{writing_share(bench, job, alone, one):.0%} |", flush=True)
 
 
 def print_growth(bench: Bench, jobs: list[Job], disk: Path) -> None:
