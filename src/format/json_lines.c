@@ -181,8 +181,9 @@ static void split(const RecordFormat *self, const Splitting *splitting, Records 
         admit_unknown_keys(&parser);
         row++;
         /* The last line may lack its end, and is left out. */
-        const size_t most = MIN(MIN(parser.alike_count++, MOST_SIDE_BY_SIDE),
+        const size_t most = MIN(MIN(parser.alike_count, MOST_SIDE_BY_SIDE),
                                 MIN(lines.count - MIN(index + 2, lines.count), splitting->row_limit - row));
+        parser.alike_count++;
         if (most < LEAST_SIDE_BY_SIDE) continue;
         const size_t taken = parse_alike(&parser, lines, index + 1, most, row);
         parser.alike_count = taken == most ? parser.alike_count + taken : 0;

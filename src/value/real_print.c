@@ -13,6 +13,10 @@
 #include <stdlib.h>
 
 bool real_to_number(double real, bool is_single, Number *number) {
+    if (real == 0) {
+        *number = number_exact(0, 0);
+        return true;
+    }
     uint64_t bits;
     memcpy(&bits, &real, sizeof bits);
     const int precision = is_single ? FLT_MANT_DIG : DBL_MANT_DIG,
@@ -24,8 +28,7 @@ bool real_to_number(double real, bool is_single, Number *number) {
     const int last_place = magnitude + 1 - precision,
               scale = -((last_place * 1262611 - (fraction ? 0 : 524031)) >> 22);
     const int shift = 2 - last_place - scale;
-    if (real == 0) *number = number_exact(0, 0);
-    if (scale < 0 || scale > LARGEST_POWER_OF_FIVE || shift < 2) return real == 0;
+    if (scale < 0 || scale > LARGEST_POWER_OF_FIVE || shift < 2) return false;
 
     const Uint128 quarter = power_of_five(scale), exact = quarter * (4 * whole);
     const uint64_t least = (uint64_t)((exact - (fraction ? 2 : 1) * quarter) >> shift) + 1,
