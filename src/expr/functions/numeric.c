@@ -80,9 +80,8 @@ ROUNDER(round_up, ROUND_UP)
 
 HOT_KERNEL(power, "n:nn") {
     double x = number_to_double(args[0].number);
-    if (call->arg_count == 1) return give_number(result, number_of_double(exp(x)));
-    const double y = number_to_double(args[1].number);
-    return give_number(result, number_of_double(y == 2 ? x * x : pow(x, y)));
+    return give_number(
+        result, number_of_double(call->arg_count == 1 ? exp(x) : pow(x, number_to_double(args[1].number))));
 }
 
 HOT_KERNEL(insert_decimal, "n:ni") {
