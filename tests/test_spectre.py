@@ -321,6 +321,17 @@ class Windows(ProgramTest):
             object 'OUTP' "out" { input = "p", filename = "-" };""")
         self.assertEqual(done.stdout.decode(), f"big\n{sum(row[2] for row in rows)}\n")
 
+    def test_a_branch_that_takes_every_code(self):
+        rng = random.Random(18)
+        cells = [rng.choice(["Ab", "c", "def"]) for _ in range(500)]
+        self.write("in.csv", "\n".join(["s", *cells]))
+        self.run_objects("""object 'INPT' "in" { filename = "in.csv" };
+            object 'OUTP' "out" { output_type = "cbase", input = "in", output = "t" };""")
+        self.write("x.cplan", 'cplan { cbase-input "t.cbase" {\n'
+                              'add "r" `if(starts_with(value("s"), "z"), upper(value("s")), value("s"))` } }')
+        self.assertEqual(penstock(["dive", "x.cplan"], self.folder).stdout.decode().splitlines()[1:],
+                         [f"{cell}\t{cell}" for cell in cells])
+
     def test_row_groups_are_skipped_and_codes_keep_unknown(self):
         count = 300_000
         self.write("t.txt", "id\tkind\n" + "".join(f"{n}\t{'ab'[n % 2] * (1 + n // 200_000)}\n" for n in range(count)))

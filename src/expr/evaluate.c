@@ -248,6 +248,7 @@ static bool evaluate_by_code(Evaluation *evaluation, const Expr *expr, const Sco
     Evaluation by_code = evaluation_begin(evaluation->program, &entries);
     if (evaluate(&by_code, expr, column, ARENA_ARRAY(arena, Error, 1)) != OK) return false;
     column->picks = coded.picks;
+    column->text = NULL; /* that of the entries */
     column->dictionary_size = coded.dictionary_size;
     return true;
 }
