@@ -6,7 +6,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
 ROW = re.compile(r"^\| (\S+) \|.*\| ([\d.]+)( \(short\))? \| [\d.]+ \|$", re.MULTILINE)
-PARITY_X, DOUBLING_WIDTH, ROW_HEIGHT, TOP = 260, 70, 14, 44
+PARITY_X, DOUBLING_WIDTH, ROW_HEIGHT, TOP = 370, 70, 14, 44
 
 
 def x_of(ratio: float) -> float:
@@ -19,7 +19,7 @@ def main() -> None:
     parts = [f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 {height}" font-family="sans-serif" font-size="11">',
              '<rect width="100%" height="100%" fill="white"/>',
              '<text x="8" y="16" font-size="13">Times as fast as the fastest peer. Orange is short of its target.</text>']
-    for tick in (0.5, 1, 2, 5, 10, 20):
+    for tick in (0.1, 0.2, 0.5, 1, 2, 5, 10, 20):
         parts.append(f'<path d="M{x_of(tick):.0f} {TOP - 4}V{height - 8}" stroke="#ccc"/>'
                      f'<text x="{x_of(tick):.0f}" y="{TOP - 8}" text-anchor="middle">{tick}</text>')
     for number, (name, ratio, short) in enumerate(rows):
