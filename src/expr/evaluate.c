@@ -62,14 +62,24 @@ Operand operand_of(Column *column, ExprType type, char kind, size_t count, Arena
     return operand;
 }
 
+/* Where an input column is kept, so that it is cut from its rows once: for a branch; or for every formula,
+ * and for the objects after this one. */
+static Column *input_column(Evaluation *evaluation, const Expr *expr, const Scope *scope) {
+    Column *whole = &evaluation->batch->columns[expr->index];
+    if (!scope->parent) return whole;
+    Memo *memo = &evaluation->memos[expr->id];
+    if (memo->scope != scope)
+        *memo = (Memo){scope, pick(whole, scope->batch_rows, scope->count, batch_arena(evaluation->batch))};
+    return &memo->column;
+}
+
 static Status evaluate_operand(Evaluation *evaluation, const Expr *expr, char kind, const Scope *scope,
                                Operand *operand, Error *err) {
     Column column, *kept = &column;
-    TRY(evaluate_in(evaluation, expr, scope, &column, err));
-    /* An input column is cut from its rows once for a branch; or once for every formula, and for the objects
-     * after this one. */
     if (expr->kind == EXPR_COLUMN)
-        kept = scope->parent ? &evaluation->memos[expr->id].column : &evaluation->batch->columns[expr->index];
+        kept = input_column(evaluation, expr, scope);
+    else
+        TRY(evaluate_in(evaluation, expr, scope, &column, err));
     *operand = operand_of(kept, expr->type, kind, scope->count, batch_arena(evaluation->batch));
     return OK;
 }
@@ -256,12 +266,8 @@ static bool evaluate_by_code(Evaluation *evaluation, const Expr *expr, const Sco
 static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope *scope, Column *column,
                           Error *err) {
     Arena *arena = batch_arena(evaluation->batch);
-    Memo *memo = &evaluation->memos[expr->id];
     if (expr->kind == EXPR_COLUMN) {
-        if (memo->scope != scope || !scope->parent)
-            *memo = (Memo){scope, pick(&evaluation->batch->columns[expr->index], scope->batch_rows,
-                                       scope->count, arena)};
-        *column = memo->column;
+        *column = *input_column(evaluation, expr, scope);
         return OK;
     }
     if (expr->kind == EXPR_CONSTANT) {
@@ -272,6 +278,7 @@ static Status evaluate_in(Evaluation *evaluation, const Expr *expr, const Scope 
         return OK;
     }
     assert(!(expr->traits & TRAIT_IN_ORDER));
+    Memo *memo = &evaluation->memos[expr->id];
     if (recall(memo, scope, arena, column)) return OK;
     if (!evaluate_by_code(evaluation, expr, scope, column))
         TRY(expr->kind == EXPR_CALL ? evaluate_call(evaluation, expr, scope, column, err)
