@@ -39,11 +39,9 @@ static size_t sort_pages(uint32_t *pages, size_t count, Arena *scratch) {
 }
 
 static char *put_page(char *to, uint32_t page, char after, Arena *scratch) {
-    const Str digits = number_print(number_exact(page, 0), scratch);
-    store64(to, load64(digits.ptr));
-    if (UNLIKELY(digits.len > 8)) memcpy(to, digits.ptr, digits.len);
-    to[digits.len] = after;
-    return to + digits.len + 1;
+    to = copy_padded(to, number_print(number_exact(page, 0), scratch));
+    *to = after;
+    return to + 1;
 }
 
 static Str print_pages(Str block, Arena *arena, Arena *scratch) {
