@@ -1,6 +1,8 @@
 """What a benchmark job is. Each file in jobs/ lists some in JOBS."""
 import re
+import subprocess
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Callable, ContextManager
 
 
@@ -40,3 +42,9 @@ def whole_script(objects: str) -> str:
     return (f"version \"1\"; object 'TSKL' \"Main\" {{ {{ \"job\" }} }}; object 'TASK' \"job\" {{ "
             f"inputs = {{ {names('INPT')} }}, processes = {{ {names('PROC')} }}, output = {{ {names('OUTP')} }} }};\n"
             + objects)
+
+
+def run_task(objects: str) -> None:
+    """For making a job's input with Penstock itself."""
+    Path("make.int").write_text(whole_script(objects))
+    subprocess.run(["penstock", "run", "-quiet", "make.int"], check=True)

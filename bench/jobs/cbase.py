@@ -1,9 +1,6 @@
 """Building a cBase, and reading all of it back. The peers work with their own Parquet files."""
-import subprocess
-from pathlib import Path
-
 from forms import SALES_TYPES
-from job import Job
+from job import Job, run_task
 
 TYPED = (SALES_TYPES % ("DECIMAL(9, 2)", "DECIMAL(9, 2)")).replace("'order_id': 'VARCHAR'", "'order_id': 'BIGINT'")
 READ_SALES = f"read_csv('sales.csv', header = true, delim = ',', auto_detect = false, columns = {TYPED})"
@@ -16,9 +13,7 @@ def build(output: str) -> str:
 
 
 def make_cbase() -> None:
-    Path("make-sales.int").write_text(f"""version "1"; object 'TSKL' "Main" {{ {{ "job" }} }};
-        object 'TASK' "job" {{ inputs = {{ "in" }}, output = "out" }}; {build("sales.cbase")}""")
-    subprocess.run(["penstock", "run", "-quiet", "make-sales.int"], check=True)
+    run_task(build("sales.cbase"))
 
 
 JOBS = [

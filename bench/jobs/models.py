@@ -1,8 +1,5 @@
 """A detail Model beside a sorted Parquet file."""
-import subprocess
-from pathlib import Path
-
-from job import Job, whole_script
+from job import Job, run_task
 
 KEYS = "category, order_date, product_id"
 REST = "quantity, price, order_id, customer"
@@ -20,8 +17,7 @@ def sorting(output: str, options: str = "all_varchar = true") -> str:
 
 
 def make_model() -> None:
-    Path("make-model.int").write_text(whole_script(building("sales.mdl")))
-    subprocess.run(["penstock", "run", "-quiet", "make-model.int"], check=True)
+    run_task(building("sales.mdl"))
 
 
 def reading(name: str, what: str, attributes: str, query: str, target: float) -> Job:

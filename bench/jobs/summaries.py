@@ -1,9 +1,8 @@
-"""Each kind of summary in a dive, on 5 million rows. The peers query their own Parquet files."""
-import subprocess
+"""Summaries in dives, on 5 million rows. The peers query their own Parquet files."""
 from pathlib import Path
 
 from forms import chain
-from job import Job, whole_script
+from job import Job, run_task
 from jobs.cbase import READ_SALES
 
 # A weight has three decimals, and a unit price all the digits that a division gives.
@@ -16,9 +15,7 @@ QUANTITY, PRICE, UNIT = "pl.col('quantity')", "pl.col('price').cast(pl.Float64)"
 
 def make_doubles() -> None:
     building = 'output_type = "cbase", output = "doubles.cbase", dates = order_date'
-    Path("make-doubles.int").write_text(whole_script(
-        chain("sales.csv", DOUBLES).replace('filename = "out.csv", delimiter = ","', building)))
-    subprocess.run(["penstock", "run", "-quiet", "make-doubles.int"], check=True)
+    run_task(chain("sales.csv", DOUBLES).replace('filename = "out.csv", delimiter = ","', building))
 
 
 def diving(name: str, what: str, summary: str, sql: str, expression: str, by: str = "region") -> Job:
