@@ -27,15 +27,23 @@ static bool is_canonical(Str cell, Number number) {
     return str_equal(cell, str_of(text));
 }
 
+typedef char CellRoom[16 + PADDING];
+
+/* One byte in `odds` may be any of the alphabet's, and the others are among its first `usual_count`. */
+static void draw_cells(CellRoom *texts, Str *cells, size_t count, Str alphabet, size_t usual_count,
+                       size_t odds, size_t longest) {
+    for (size_t i = 0; i < count; i++) {
+        for (size_t at = 0; at < 16; at++)
+            texts[i][at] = alphabet.ptr[random_below(random_below(odds) ? usual_count : alphabet.len)];
+        cells[i] = (Str){texts[i], random_below(longest + 1)};
+    }
+}
+
 static void check_short_forms(void) {
-    static char texts[7][16 + PADDING];
+    static CellRoom texts[7];
     Str cells[COUNT_OF(texts)];
     Number numbers[COUNT_OF(texts)], expected;
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        for (size_t at = 0; at < 16; at++)
-            texts[i][at] = "0001234567899.-,/: \xAE"[random_below(random_below(8) ? 15 : 20)];
-        cells[i] = (Str){texts[i], random_below(11)};
-    }
+    draw_cells(texts, cells, COUNT_OF(cells), STR("0001234567899.-,/: \xAE"), 15, 8, 10);
     const ShortForm form = (ShortForm)random_below(3);
     bool are_read = true, claimed = short_numbers_read(cells, COUNT_OF(cells), form, numbers);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
@@ -73,14 +81,10 @@ static void check_reading_many(void) {
 }
 
 static void check_reading_commas(void) {
-    static char texts[8][16 + PADDING];
+    static CellRoom texts[8];
     Str cells[COUNT_OF(texts)];
     Number numbers[COUNT_OF(texts)], expected;
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        for (size_t at = 0; at < 16; at++)
-            texts[i][at] = "00123456789,,-."[random_below(random_below(9) ? 13 : 15)];
-        cells[i] = (Str){texts[i], random_below(8)};
-    }
+    draw_cells(texts, cells, COUNT_OF(cells), STR("00123456789,,-."), 13, 9, 7);
     const DecimalMark mark = (DecimalMark)random_below(4);
     Reading reason = READ_NUMBER;
     const size_t read = number_read_all(
